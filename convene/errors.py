@@ -1,0 +1,17 @@
+"""Failures that a user can act on. Each message names the cause and the remedy."""
+
+
+class ConveneError(Exception):
+    """Shown as one message, without a traceback. As itself: something must be put right first."""
+
+
+class InvalidInputError(ConveneError):
+    """A request, an option or a file is wrong, or past a limit."""
+
+
+class NotFoundError(ConveneError):
+    """A named person or thing does not exist."""
+
+
+class UnavailableError(ConveneError):
+    """Neo4j or another service cannot be reached, and a retry may work."""

@@ -1,0 +1,46 @@
+"""What a source says, before people and papers are resolved. Every reader yields these."""
+
+from msgspec import Struct
+
+
+class Author(Struct):
+    name: str = ""
+    id: str = ""
+    """The source's id for this person, or empty. A native id is the expert's id, unchanged."""
+    orcid: str = ""
+    orgs: list[str] = []
+
+
+class Record(Struct):
+    """A past piece of team work: a paper, a grant, a project."""
+
+    id: str
+    authors: list[Author]
+    title: str = ""
+    abstract: str = ""
+    year: int | None = None
+    venue: str = ""
+    doi: str = ""
+    skills: list[str] = []
+    """Stated skills and keywords, the most important first."""
+    authors_cut_short: bool = False
+    """The source capped the author list, so an absent author proves nothing."""
+
+
+class Profile(Struct):
+    """A row of a roster: a person, with or without papers."""
+
+    person: Author
+    skills: list[str] = []
+    biography: str = ""
+    available: bool | None = None
+
+
+class Rejected(Struct):
+    """A record that cannot be loaded, while the rest of its file can."""
+
+    place: str
+    """The file and the line or row."""
+    cause: str
+    """Alike for all records with this fault, so that a summary can count by it."""
+    detail: str = ""

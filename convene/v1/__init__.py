@@ -1,0 +1,1 @@
+"""Generated from proto/convene/v1 by `make stubs`."""

@@ -1,0 +1,1 @@
+"""Retrieval, the team generators, the reranker, team assembly, training and evaluation."""

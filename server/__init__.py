@@ -1,0 +1,1 @@
+"""The request pipeline and the interfaces over it."""
