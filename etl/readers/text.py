@@ -1,0 +1,83 @@
+"""Turns the markup and spellings of sources into plain values."""
+
+import html
+import re
+import unicodedata
+from collections.abc import Iterable
+from functools import cache, lru_cache
+from typing import Any
+from urllib.parse import unquote
+
+MISSING = frozenset({"", "-", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "None", "null", "NULL"})
+
+_TAG = re.compile(
+    r"</?(?:(?P<block>p|br|div|li|ul|h\d|jats:(?:p|title|sec))|i|b|u|em|strong|su[bp]|inf|scp?|span|tt|italic|bold"
+    r"|tex(?:-math)?|(?:inline-)?formula|math|(?:mml|jats):[\w-]+)(?:\s+[\w:-]+=(?:\"[^\"<>]*\"|'[^'<>]*'))*\s*/?>",
+    re.IGNORECASE,
+)
+# html.unescape also takes entities without a semicolon, which would turn "R&region" into "R®ion".
+_ENTITY = re.compile(r"&(?:amp;)*(#\d{1,7}|#[xX][\da-fA-F]{1,6}|[a-zA-Z]\w{1,30});")
+_BARE_SPECIAL = re.compile(r"(?<!\\)([%&#])")
+_DOI = re.compile(r"10\.\d{4,9}/\S+")
+_YEAR = re.compile(r"(?<!\d)(1[5-9]\d\d|2[01]\d\d)(?:\d{4})?(?!\d)")
+_ORCID = re.compile(r"(?<!\d)(\d{4})[- ]?(\d{4})[- ]?(\d{4})[- ]?(\d{3}[\dX])(?!\d)", re.IGNORECASE)
+
+
+def unescaped(text: str) -> str:
+    return _ENTITY.sub(lambda entity: html.unescape(f"&{entity[1]};"), text) if "&" in text else text
+
+
+def plain(text: str) -> str:
+    """Without entities, tags or runs of white space."""
+    text = unescaped(text)
+    if "<" in text:
+        text = _TAG.sub(lambda tag: " " if tag["block"] else "", text)
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text)
+    return " ".join(text.split())
+
+
+@cache
+def _latex_decoder() -> Any:
+    from pylatexenc.latex2text import LatexNodes2Text
+
+    return LatexNodes2Text(math_mode="text")
+
+
+def from_latex(text: str) -> str:
+    if "\\" not in text:
+        return text.replace("{", "").replace("}", "")
+    # Exports leave these characters bare, and a bare % would comment out the rest of the text.
+    escaped = _BARE_SPECIAL.sub(r"\\\1", text).replace("\\i ", "i").replace("{\\i}", "{i}").replace("\\i}", "i}")
+    if escaped.count("$") % 2:
+        escaped = escaped.replace("\\$", "$").replace("$", "\\$")
+    try:
+        return str(_latex_decoder().latex_to_text(escaped))
+    except Exception:  # pylatexenc fails in many ways on broken macros, and the raw text is still of use.
+        return text.replace("{", "").replace("}", "")
+
+
+def distinct(values: Iterable[str]) -> list[str]:
+    """Plain and in order, without blanks and repeats."""
+    return [value for value in dict.fromkeys(map(plain, values)) if value not in MISSING]
+
+
+def split_list(text: str, separators: str = ";|\n") -> list[str]:
+    return distinct(re.split(f"[{separators}]", unescaped(text)))
+
+
+def doi_in(text: str) -> str:
+    found = _DOI.search(unquote(text) if "doi.org" in text else text)
+    return found[0].rstrip(".,;").lower() if found else ""
+
+
+def year_in(text: str) -> int | None:
+    found = _YEAR.search(text)
+    return int(found[1]) if found else None
+
+
+@lru_cache(maxsize=1 << 16)
+def orcid_in(text: str) -> str:
+    found = _ORCID.search(text)
+    orcid = "-".join(found.groups()).upper() if found else ""
+    return "" if orcid == "0000-0000-0000-0000" else orcid
