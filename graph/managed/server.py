@@ -1,0 +1,211 @@
+"""Starts, finds and stops a home's Neo4j. It outlives the command that started it."""
+
+import json
+import os
+import shutil
+import socket
+import subprocess
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+import psutil
+
+from convene.errors import ConveneError, UnavailableError
+from convene.settings import Settings
+from graph.managed import jars, password
+from graph.managed.configuration import HOST, java_command, neo4j_conf
+
+START_SECONDS = 300
+STOP_SECONDS = 60
+POLL_SECONDS = 0.05
+
+
+@dataclass(frozen=True)
+class State:
+    bolt_port: int = 0
+    http_port: int = 0
+    pid: int | None = None
+    """Set once the server answers."""
+
+    @property
+    def uri(self) -> str:
+        return f"bolt://{HOST}:{self.bolt_port}"
+
+
+class ManagedServer:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self.folder = settings.home.resolve() / "neo4j"
+        self.password_file = self.folder / "password"
+        self._state_file = self.folder / "state.json"
+        self._log = self.folder / "console.log"
+        self._data = self.folder / "data"
+        self._store = self._data / "databases" / "neo4j"
+        self._next_store = self.folder / "next-store"
+        # A process id alone proves nothing: ids are reused, and a home can be copied.
+        self._signature = f"--home-dir={self.folder}"
+
+    @property
+    def auth(self) -> tuple[str, str]:
+        return password.USER, self.password_file.read_text().strip()
+
+    def running(self) -> State | None:
+        state = self._state()
+        return state if state.pid and self._is_server(state.pid) else None
+
+    def start(self) -> State:
+        """Returns when the server answers, at once if it already does."""
+        if (state := self.running()) and self.password_file.exists():
+            return state
+        with self._lock():
+            return self._start()
+
+    def stop(self) -> bool:
+        """Whether there was a server to stop."""
+        if not self.folder.exists():
+            return False
+        with self._lock():
+            return self._stop()
+
+    def import_store(self, arguments: Sequence[str]) -> None:
+        """Replaces the graph by what `neo4j-admin database import full ARGUMENTS` builds, or leaves it as it was."""
+        with self._lock():
+            self._stop()
+            try:
+                self._build_store(["database", "import", "full", "neo4j", *arguments])
+            finally:
+                self._start()
+
+    @contextmanager
+    def _lock(self) -> Iterator[None]:
+        from filelock import FileLock
+
+        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with FileLock(self.folder / "lock"):
+            yield
+
+    def _start(self) -> State:
+        if self.password_file.exists() and (state := self.running()):
+            return state
+        self._stop()  # A command that died while starting may have left a server behind.
+        command = self._java("org.neo4j.server.CommunityEntryPoint")
+        self._adopt_next_store()
+        if not self.password_file.exists():
+            password.generate(self.password_file, self._data)
+        last = self._state()
+        state = State(*_free_ports(last.bolt_port, last.http_port))
+        conf = _write_conf(self.folder, state)
+        with self._log.open("w") as log:
+            process = subprocess.Popen(
+                [*command, self._signature, f"--config-dir={conf}", "--console-mode"],
+                cwd=self.folder,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+            )
+        threading.Thread(target=process.wait, daemon=True).start()  # Leaves no zombie under a long-lived parent.
+        self._await_start(process)
+        return self._save(replace(state, pid=process.pid))
+
+    def _await_start(self, process: subprocess.Popen[bytes]) -> None:
+        deadline = time.monotonic() + START_SECONDS
+        while " Started." not in (output := self._log.read_text(errors="replace")):
+            if process.returncode is not None or time.monotonic() > deadline:
+                process.kill()
+                raise UnavailableError(f"Neo4j did not start: {_root_cause(output)}. See {self._log}, then try again.")
+            time.sleep(POLL_SECONDS)
+
+    def _stop(self) -> bool:
+        self._save(replace(self._state(), pid=None))
+        pids = [pid for pid in psutil.pids() if self._is_server(pid)]
+        for pid in pids:
+            with suppress(psutil.NoSuchProcess):
+                process = psutil.Process(pid)
+                process.terminate()
+                deadline = time.monotonic() + STOP_SECONDS
+                while process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1:
+                    if time.monotonic() > deadline:
+                        process.kill()
+                    time.sleep(POLL_SECONDS)
+        return bool(pids)
+
+    def _build_store(self, arguments: list[str]) -> None:
+        """Builds in a scratch home, so that only a whole store is ever named the next one."""
+        for stale in self.folder.glob("scratch-*"):
+            shutil.rmtree(stale, ignore_errors=True)
+        scratch = self.folder / f"scratch-{os.getpid()}"
+        conf = _write_conf(scratch, self._state())
+        try:
+            result = subprocess.run(
+                [*self._java("org.neo4j.cli.AdminTool"), *arguments],
+                cwd=scratch,
+                env=os.environ | {"NEO4J_HOME": str(scratch), "NEO4J_CONF": str(conf)},
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                errors="replace",
+            )
+            if result.returncode:
+                raise ConveneError(f"Neo4j's importer failed: {_root_cause(result.stdout)}. The graph is unchanged.")
+            (scratch / self._store.relative_to(self.folder)).rename(self._next_store)
+        finally:
+            shutil.rmtree(scratch)
+
+    def _adopt_next_store(self) -> None:
+        """Safe to repeat after a crash at any point."""
+        if self._next_store.exists():
+            shutil.rmtree(self._store, ignore_errors=True)
+            self._store.parent.mkdir(parents=True, exist_ok=True)
+            self._next_store.rename(self._store)
+
+    def _java(self, main_class: str) -> list[str]:
+        return java_command(jars.fetch(self._settings, jars.pinned()), main_class)
+
+    def _is_server(self, pid: int) -> bool:
+        try:
+            return self._signature in psutil.Process(pid).cmdline()
+        except psutil.Error:
+            return False
+
+    def _state(self) -> State:
+        try:
+            return State(**json.loads(self._state_file.read_text()))
+        except (FileNotFoundError, ValueError):
+            return State()
+
+    def _save(self, state: State) -> State:
+        draft = self._state_file.with_suffix(".new")
+        draft.write_text(json.dumps(asdict(state)))
+        draft.replace(self._state_file)
+        return state
+
+
+def _write_conf(home: Path, state: State) -> Path:
+    conf = home / "conf"
+    conf.mkdir(parents=True, exist_ok=True)
+    (conf / "neo4j.conf").write_text(neo4j_conf(state.bolt_port, state.http_port))
+    return conf
+
+
+def _free_ports(*preferred: int) -> list[int]:
+    """Keeps the last ports where they are still free, so that bookmarks and open clients go on working."""
+    with ExitStack() as held:
+        ports = []
+        for port in preferred:
+            try:
+                listener = socket.create_server((HOST, port))
+            except OSError:
+                listener = socket.create_server((HOST, 0))
+            ports.append(held.enter_context(listener).getsockname()[1])
+        return ports
+
+
+def _root_cause(java_output: str) -> str:
+    lines = [line for line in java_output.splitlines() if line.strip() and not line[0].isspace()]
+    causes = [line for line in lines if line.startswith("Caused by") or "error" in line.lower()]
+    return (causes or lines or ["it gave no reason"])[-1].removeprefix("Caused by: ").rstrip(".")

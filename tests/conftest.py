@@ -1,0 +1,116 @@
+"""One real Neo4j for the whole run, and the ways to reach it."""
+
+import os
+import subprocess
+import sys
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+import hypothesis
+import pytest
+
+from convene.settings import Settings
+from graph.database import Database, connect
+from graph.managed.jars import VERSION
+from graph.managed.server import ManagedServer
+
+hypothesis.settings.register_profile("convene", derandomize=True, deadline=None, database=None)
+hypothesis.settings.load_profile("convene")
+
+
+def docker_answers():
+    import docker
+
+    try:
+        with closing(docker.from_env(timeout=3)) as client:
+            return client.ping()
+    except (docker.errors.DockerException, OSError):
+        return False
+
+
+def own_home(home):
+    """Settings for a managed server in `home`, with the jars that the user already has."""
+    user = Settings.from_environment()
+    return Settings(home=home, cache=user.cache, maven_mirror=user.maven_mirror)
+
+
+@pytest.fixture(scope="session")
+def neo4j_server(tmp_path_factory):
+    """Settings that name the shared server: a container where Docker answers, and a managed one elsewhere."""
+    base = own_home(tmp_path_factory.mktemp("neo4j"))
+    if docker_answers():
+        from testcontainers.community.neo4j import Neo4jContainer
+
+        with Neo4jContainer(f"neo4j:{VERSION}") as container:
+            yield replace(base, neo4j_uri=container.get_connection_url(), neo4j_password=container.password)
+    else:
+        server = ManagedServer(base)
+        try:
+            yield replace(base, neo4j_uri=server.start().uri, neo4j_password=server.auth[1])
+        finally:
+            server.stop()
+
+
+@pytest.fixture(scope="session")
+def fresh_settings(neo4j_server, tmp_path_factory):
+    """Makes a new home and empties the shared graph. For fixtures that last longer than one test."""
+
+    def make():
+        with Database(neo4j_server) as database:
+            database.write("MATCH (n) DETACH DELETE n")
+        return replace(neo4j_server, home=tmp_path_factory.mktemp("home"))
+
+    return make
+
+
+@pytest.fixture
+def settings(fresh_settings):
+    return fresh_settings()
+
+
+@pytest.fixture
+def database(settings):
+    with connect(settings) as database:
+        yield database
+
+
+@pytest.fixture
+def managed_settings(tmp_path):
+    """A home with a managed server of its own, not yet started. Slow, so only for what the shared one cannot show."""
+    settings = own_home(tmp_path / "managed home")
+    yield settings
+    ManagedServer(settings).stop()
+
+
+@pytest.fixture(scope="session")
+def run_convene():
+    """Runs the real command line against some settings. It must succeed, unless `check=False`."""
+
+    def run(settings, *arguments, check=True, env=None, **options):
+        variables = {f"CONVENE_{name.upper()}": str(value or "") for name, value in vars(settings).items()}
+        result = subprocess.run(
+            [Path(sys.executable).with_name("convene"), *map(str, arguments)],
+            env=os.environ | variables | (env or {}),
+            capture_output=True,
+            text=True,
+            **options,
+        )
+        assert "Traceback" not in result.stderr, result.stderr
+        assert not (check and result.returncode), result.stderr
+        return result
+
+    return run
+
+
+@pytest.fixture
+def convene(run_convene, settings):
+    return lambda *arguments, **options: run_convene(settings, *arguments, **options)
+
+
+@pytest.fixture(scope="session")
+def shared():
+    folder = Path(__file__).parents[2] / "shared"
+    if not folder.is_dir():
+        pytest.skip("the outside data in ../shared is absent")
+    return folder
