@@ -3,15 +3,17 @@
 from msgspec import Struct
 
 
-class Author(Struct):
+class Author(Struct, omit_defaults=True):
     name: str = ""
     id: str = ""
     """The source's id for this person, or empty. A native id is the expert's id, unchanged."""
     orcid: str = ""
     orgs: list[str] = []
+    family: str = ""
+    """The family name, where the source marks it."""
 
 
-class Record(Struct):
+class Record(Struct, omit_defaults=True, tag=True):
     """A past piece of team work: a paper, a grant, a project."""
 
     id: str
@@ -27,7 +29,7 @@ class Record(Struct):
     """The source capped the author list, so an absent author proves nothing."""
 
 
-class Profile(Struct):
+class Profile(Struct, omit_defaults=True, tag=True):
     """A row of a roster: a person, with or without papers."""
 
     person: Author
