@@ -66,7 +66,7 @@ dbms.security.http_static_content_security_policy_header={content_policy}
 # Old logs outgrow the graph and hold deleted data. Those in use lie with the store, so one rename moves both.
 db.tx_log.rotation.retention_policy=keep_none
 db.tx_log.preallocate=false
-server.directories.transaction.logs.root=data/databases
+server.directories.transaction.logs.root=databases
 
 server.memory.pagecache.size={share_of_memory(8)}
 internal.dbms.bolt.netty_server_shutdown_quiet_period=0
