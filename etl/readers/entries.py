@@ -54,4 +54,4 @@ def _content_id(record: Record) -> str:
     """Leaves out what a later export tends to add or correct, such as the abstract."""
     subject = record.title or record.abstract or ";".join(record.skills)
     members = sorted(author.id or author.name for author in record.authors)
-    return "record:" + xxh3_64_hexdigest("\n".join([subject, str(record.year), *members]).casefold())
+    return "record:" + xxh3_64_hexdigest("\n".join([subject, str(record.year), *members]).casefold().encode())

@@ -58,9 +58,10 @@ def author(name: str, id: str = "", orcid: str = "", orgs: Iterable[str] = (), s
     id = id.strip()
     if id in _PLACEHOLDER_IDS:
         id = ""
-    full_name, _family = split_name(name)
+    full_name, family = split_name(name)
     return Author(
         name=full_name,
+        family=family,
         id=f"{source}:{id}" if source and id else id,
         orcid=orcid and orcid_in(orcid),
         orgs=distinct(orgs) if orgs else [],

@@ -1,0 +1,121 @@
+"""Joins the people of one name block, the best supported pairs first."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import combinations
+from typing import NamedTuple
+
+from etl.identity.names import Name, agreement
+from etl.identity.people import Person, context_evidence, name_evidence
+
+SAME_PERSON = 6.0
+"""Evidence, in powers of ten against chance, from which two people are joined."""
+STAGES = (12.0, 9.0, 7.5, SAME_PERSON)
+CLEAR_LEAD = 1.0
+"""By how much a match must beat a rival that rules it out."""
+WORTH_A_REVIEW = 3.5
+NEIGHBOURS = 12
+"""Each person is compared with this many others for each clue, which keeps a block of any size linear."""
+
+
+class Match(NamedTuple):
+    evidence: float
+    first: Person
+    second: Person
+
+
+def cluster(people: list[Person]) -> tuple[list[Person], list[Match]]:
+    """The people who remain, and for each the likeliest match that was not made."""
+    contested = _contested_names(people)
+    matches = _matches(people, contested)
+    for threshold in STAGES:
+        while absorbed := _join([match for match in _unrivalled(matches) if match.evidence >= threshold]):
+            people = [person for person in people if person not in absorbed]
+            matches = _matches(people, contested)
+    best = {person: match for match in reversed(matches) for person in match[1:]}
+    return people, list(dict.fromkeys(best.values()))
+
+
+def _contested_names(people: list[Person]) -> set[Name]:
+    """Names that are known to fit more than one person, however rare they are elsewhere."""
+    names = {name for person in people for name in person.names}
+    contested = set()
+    for name in names:
+        fuller = [other for other in names if other.detail > name.detail and agreement(name, other) is not None]
+        if any(agreement(a, b) is None for a, b in combinations(fuller, 2)):
+            contested.add(name)
+    holders: dict[tuple[Name, str], str] = {}
+    for person in people:
+        for name in person.names:
+            if any(holders.setdefault((name, issuer), id) != id for issuer, id in person.ids.items()):
+                contested |= {other for other in names if other.detail <= name.detail and agreement(name, other)}
+    return contested
+
+
+def _matches(people: list[Person], contested: set[Name]) -> list[Match]:
+    """The best first."""
+    matches = []
+    for a, b in _pairs_to_compare(people):
+        if (by_name := name_evidence(a, b)) is None:
+            continue
+        if (a.ids and b.ids) or a.names <= contested or b.names <= contested:
+            by_name = min(by_name, SAME_PERSON - CLEAR_LEAD)
+        if (evidence := by_name + context_evidence(a, b)) >= WORTH_A_REVIEW:
+            matches.append(Match(evidence, a, b))
+    return sorted(matches, key=lambda match: (-match.evidence, match.first.key, match.second.key))
+
+
+def _pairs_to_compare(people: list[Person]) -> set[tuple[Person, Person]]:
+    by_clue: defaultdict[str, list[Person]] = defaultdict(list)
+    ordered = sorted(people, key=lambda person: (max(person.names), person.key))
+    if len(ordered) <= 2 * NEIGHBOURS:
+        return set(combinations(ordered, 2))
+    for person in ordered:
+        for clue in ("", *person.coauthors, *person.orgs):
+            by_clue[clue].append(person)
+    return {pair for alike in by_clue.values() for pair in _neighbours(alike)}
+
+
+def _neighbours(people: list[Person]) -> Iterator[tuple[Person, Person]]:
+    for place, person in enumerate(people):
+        for other in people[place + 1 : place + 1 + NEIGHBOURS]:
+            yield person, other
+
+
+def _unrivalled(matches: list[Match]) -> Iterator[Match]:
+    """Leaves out a match where either side fits someone else nearly as well, who cannot be the other side."""
+    options: defaultdict[Person, list[tuple[float, Person]]] = defaultdict(list)
+    for evidence, a, b in matches:
+        if evidence >= SAME_PERSON - CLEAR_LEAD:
+            options[a].append((evidence, b))
+            options[b].append((evidence, a))
+
+    def has_rival(person: Person, partner: Person, evidence: float) -> bool:
+        return any(
+            rival is not partner and other_evidence > evidence - CLEAR_LEAD and name_evidence(rival, partner) is None
+            for other_evidence, rival in options[person][:NEIGHBOURS]
+        )
+
+    for match in matches:
+        evidence, a, b = match
+        if evidence >= SAME_PERSON and not has_rival(a, b, evidence) and not has_rival(b, a, evidence):
+            yield match
+
+
+def _join(matches: list[Match]) -> set[Person]:
+    """Returns those who were absorbed."""
+    heir: dict[Person, Person] = {}
+
+    def current(person: Person) -> Person:
+        while person in heir:
+            person = heir[person]
+        return person
+
+    for match in matches:
+        a, b = current(match.first), current(match.second)
+        if a is not b and name_evidence(a, b) is not None:
+            if len(a.mentions) < len(b.mentions):
+                a, b = b, a
+            a.absorb(b)
+            heir[b] = a
+    return set(heir)
