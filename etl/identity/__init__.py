@@ -1,7 +1,7 @@
 """Decides which mentions of authors are one person. Pure, and independent of the order of its input."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -110,6 +110,7 @@ class _Resolver:
         for place in places:
             mention, ids = self._mentions[place], self._current_ids(place)
             name = name_of(mention.author)
+            coauthors = {block: names for block, names in self._circle(mention).items() if block != name.block}
             person = Person(
                 key=(mention.year or 9999, mention.paper, mention.author.name, preferred(ids) if ids else ""),
                 ids=dict(ids),
@@ -118,7 +119,8 @@ class _Resolver:
                 papers={mention.paper},
                 years={mention.year} if mention.year else set(),
                 orgs=set(filter(None, map(organization_key, mention.author.orgs))),
-                coauthors={block: names for block, names in self._circle(mention).items() if block != name.block},
+                coauthors=coauthors,
+                meetings=Counter(coauthors.keys()),
             )
             known = people.setdefault(preferred(ids) if ids else (mention.paper, mention.author.name), person)
             if known is not person:

@@ -2,7 +2,7 @@
 
 # The key is the rarity of each name in its tier: 3.0 stands for one researcher in a thousand.
 FAMILY_NAMES = {
-    1.8: """
+    1.5: """
     chen huang kim lee li liu wang wu yang zhang
     """,
     2.5: """

@@ -1,15 +1,18 @@
 """What is known of one person so far, and the weight of evidence that two such are the same."""
 
 import math
-from collections.abc import Iterable
+from collections import Counter
 from dataclasses import dataclass, field
 
 from etl.identity.names import Name, agreement
 
-SHARED_ORGANIZATION = 2.5
+SHARED_ORGANIZATION = 2.6
 OTHER_ORGANIZATION = -1.0
 COAUTHOR_DISCOUNT = 0.5
 """Colleagues tend to come from one country, so their names coincide more often than strangers' do."""
+RETURNING_SHARE = 0.3
+"""Of the co-authors of a paper, the share who have written with that author before."""
+UNSEEN_MEETINGS = 5
 LONGEST_SILENCE_YEARS = 25
 AFTER_LONGER_SILENCE = -2.0
 
@@ -27,11 +30,8 @@ class Person:
     orgs: set[str] = field(default_factory=set)
     coauthors: dict[str, frozenset[Name]] = field(default_factory=dict)
     """By block."""
-
-    def meet(self, coauthors: Iterable[tuple[str, frozenset[Name]]]) -> None:
-        for block, names in coauthors:
-            known = self.coauthors.get(block)
-            self.coauthors[block] = names if known is None else known | names
+    meetings: Counter[str] = field(default_factory=Counter)
+    """The joint papers with each block."""
 
     def absorb(self, other: "Person") -> None:
         self.key = min(self.key, other.key)
@@ -41,7 +41,9 @@ class Person:
         self.papers |= other.papers
         self.years |= other.years
         self.orgs |= other.orgs
-        self.meet(other.coauthors.items())
+        self.meetings.update(other.meetings)
+        for block, names in other.coauthors.items():
+            self.coauthors[block] = self.coauthors.get(block, names) | names
 
 
 def name_evidence(a: Person, b: Person) -> float | None:
@@ -63,15 +65,25 @@ def _shares_fullest_name(a: Person, b: Person) -> bool:
     )
 
 
+def coauthor_evidence(a: Person, b: Person) -> float:
+    """How much likelier the co-authors of one are if drawn in part from the other's, than if all are strangers."""
+    few, many = sorted((a, b), key=lambda person: (len(person.coauthors), person.key))
+    shared = few.coauthors.keys() & many.coauthors.keys()
+    if not shared:
+        return 0.0
+    meetings = many.meetings.total() + UNSEEN_MEETINGS
+    ratios = [1 - RETURNING_SHARE] * (len(few.coauthors) - len(shared))
+    for block in shared:
+        rarity = max(agreement(x, y) or 0.0 for x in few.coauthors[block] for y in many.coauthors[block])
+        usual = many.meetings[block] / meetings
+        ratios.append(1 - RETURNING_SHARE + RETURNING_SHARE * usual * 10 ** (rarity - COAUTHOR_DISCOUNT))
+    # Someone who has written much is the likelier to have written this too.
+    prolific = math.log10(len(many.papers))
+    return max(0.0, math.fsum(map(math.log10, ratios))) + prolific
+
+
 def context_evidence(a: Person, b: Person) -> float:
-    """Co-authors and organizations in common, less the odds of finding them by chance."""
-    evidence = 0.0
-    if shared := a.coauthors.keys() & b.coauthors.keys():
-        chance = math.log10(len(a.coauthors) * len(b.coauthors)) + COAUTHOR_DISCOUNT
-        evidence += math.fsum(
-            max(0.0, max(agreement(x, y) or 0.0 for x in a.coauthors[block] for y in b.coauthors[block]) - chance)
-            for block in shared
-        )
+    evidence = coauthor_evidence(a, b)
     if not a.orgs.isdisjoint(b.orgs):
         evidence += SHARED_ORGANIZATION
     elif a.orgs and b.orgs:
