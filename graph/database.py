@@ -1,6 +1,7 @@
 """The connection to Neo4j, managed or the user's own."""
 
 import logging
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, Self
@@ -8,11 +9,10 @@ from typing import Any, Self
 import neo4j
 from neo4j.exceptions import (
     AuthError,
-    ConfigurationError,
+    DatabaseUnavailable,
     DriverError,
     Neo4jError,
     ServiceUnavailable,
-    SessionExpired,
     TransientError,
 )
 
@@ -20,9 +20,12 @@ from convene.errors import ConveneError, InvalidInputError, UnavailableError
 from convene.settings import Settings
 from graph.managed.configuration import HOST
 from graph.managed.server import ManagedServer
+from graph.schema import migrate
 
-CONNECT_SECONDS = 5
-LOST_CONNECTION = (ServiceUnavailable, SessionExpired)
+CONNECT_SECONDS = 3
+LOGIN_SECONDS = 10
+ALL_ROWS = -1
+ADDRESS = re.compile(r"(bolt|neo4j)(\+s|\+ssc)?://([\w.-]+|\[[0-9a-f:.]+\])(:\d{1,5})?/?(\?\S*)?", re.IGNORECASE)
 
 # Each failure is raised with its remedy, so the driver need not print it as well.
 logging.getLogger("neo4j").addHandler(logging.NullHandler())
@@ -32,7 +35,7 @@ def connect(settings: Settings) -> "Database":
     """Starts the managed server if it is needed, and brings the schema up to date."""
     database = Database(settings)
     try:
-        database.migrate()
+        migrate(database)
     except BaseException:
         database.close()
         raise
@@ -58,17 +61,18 @@ class Database:
 
     def read(self, query: str, /, **parameters: Any) -> list[neo4j.Record]:
         """One round trip, in a session that cannot write."""
-        with self._explained_failures():
-            try:
-                return self._run(neo4j.READ_ACCESS, query, parameters)
-            except LOST_CONNECTION:  # The pooled connections may date from before a restart.
-                return self._run(neo4j.READ_ACCESS, query, parameters)
+        try:
+            return self._run(neo4j.READ_ACCESS, query, parameters)
+        except ConveneError as error:
+            # The pooled connections may date from before a restart.
+            if not (isinstance(error.__cause__, Neo4jError | DriverError) and error.__cause__.is_retryable()):
+                raise
+            return self._run(neo4j.READ_ACCESS, query, parameters)
 
     def write(self, query: str, /, **parameters: Any) -> list[neo4j.Record]:
         """One statement that commits by itself, so it may also change the schema or use `IN TRANSACTIONS`."""
         self._drop_stale_connections()
-        with self._explained_failures():
-            return self._run(neo4j.WRITE_ACCESS, query, parameters)
+        return self._run(neo4j.WRITE_ACCESS, query, parameters)
 
     @contextmanager
     def transaction(self) -> Iterator[neo4j.Transaction]:
@@ -78,8 +82,13 @@ class Database:
             yield transaction
 
     @contextmanager
-    def session(self, access: str) -> Iterator[neo4j.Session]:
-        with self._explained_failures(), self._session(access) as session:
+    def session(self, access: str, fetch_size: int = ALL_ROWS) -> Iterator[neo4j.Session]:
+        with (
+            self._explained_failures(),
+            self._driver.session(
+                database=self._name, default_access_mode=access, bookmark_manager=self._bookmarks, fetch_size=fetch_size
+            ) as session,
+        ):
             yield session
 
     def bulk_import(self, arguments: Sequence[str]) -> None:
@@ -87,11 +96,6 @@ class Database:
         if not self.server:
             raise ConveneError("The bulk importer needs the managed server. Unset CONVENE_NEO4J_URI.")
         self.server.import_store(arguments)
-        self.migrate()
-
-    def migrate(self) -> None:
-        from graph.schema import migrate  # The schema is written in terms of this class.
-
         migrate(self)
 
     def close(self) -> None:
@@ -103,13 +107,8 @@ class Database:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _session(self, access: str) -> neo4j.Session:
-        return self._driver.session(
-            database=self._name, default_access_mode=access, bookmark_manager=self._bookmarks, fetch_size=-1
-        )
-
     def _run(self, access: str, query: str, parameters: dict[str, Any]) -> list[neo4j.Record]:
-        with self._session(access) as session:
+        with self.session(access) as session:
             result = session.run(query, parameters)
             records = list(result)
             # Naming the database saves each later session from asking a router for the user's default.
@@ -139,6 +138,9 @@ class Database:
                 else "Check CONVENE_NEO4J_USER and CONVENE_NEO4J_PASSWORD."
             )
             raise ConveneError(f"Neo4j refused the user name or password. {remedy}") from error
+        except DatabaseUnavailable as error:
+            log = self.server.folder / "logs" / "debug.log" if self.server else "its debug.log"
+            raise UnavailableError(f"Neo4j is up, but its database is not. If that lasts, see {log}.") from error
         except TransientError as error:
             raise UnavailableError(f"Neo4j cannot do this just now: {error.message} Try again.") from error
         except Neo4jError as error:
@@ -151,18 +153,17 @@ class Database:
 
 
 def _driver(uri: str, auth: tuple[str, str] | None, **options: Any) -> neo4j.Driver:
-    try:
-        return neo4j.GraphDatabase.driver(
-            uri,
-            auth=auth,
-            connection_timeout=CONNECT_SECONDS,
-            connection_acquisition_timeout=2 * CONNECT_SECONDS,
-            notifications_min_severity="OFF",
-            telemetry_disabled=True,
-            **options,
-        )
-    except (ConfigurationError, ValueError) as error:
+    if not ADDRESS.fullmatch(uri):
         raise InvalidInputError(
             "CONVENE_NEO4J_URI is not a Neo4j address. Write it like neo4j://host:7687 or neo4j+s://host, "
             "with the login in CONVENE_NEO4J_USER and CONVENE_NEO4J_PASSWORD."
-        ) from error
+        )
+    return neo4j.GraphDatabase.driver(
+        uri,
+        auth=auth,
+        connection_timeout=CONNECT_SECONDS,
+        connection_acquisition_timeout=LOGIN_SECONDS,
+        notifications_min_severity="OFF",
+        telemetry_disabled=True,
+        **options,
+    )

@@ -20,6 +20,7 @@ def pinned() -> dict[str, str]:
 def fetch(settings: Settings, checksums: dict[str, str]) -> list[Path]:
     """The jars' files. Any that is missing from the cache, or damaged there, is downloaded."""
     import pooch
+    import requests
     from jgo.constants import MAVEN_CENTRAL_URL
 
     from convene.progress import progress
@@ -33,8 +34,12 @@ def fetch(settings: Settings, checksums: dict[str, str]) -> list[Path]:
         name = Path(path).name
         try:
             return Path(pooch.retrieve(f"{repository}/{path}", checksums[path], name, folder))
-        except OSError as error:
-            cause = str(error)
+        except requests.HTTPError as error:  # Its own text holds the address, and so any password in it.
+            cause = f"the repository answered {error.response.status_code}"
+        except requests.exceptions.SSLError:
+            cause = "the repository's certificate is not trusted (REQUESTS_CA_BUNDLE names the trusted ones)"
+        except requests.RequestException:
+            cause = "the connection failed or broke off"
         except ValueError:
             cause = "its checksum is wrong"
         raise UnavailableError(
