@@ -60,11 +60,11 @@ def main(corpus: Path, half: Half = Half.HELD_OUT) -> None:
                     mentions.append(Mention(record.id, author, hidden, record.year))
                     truth.append(known.id)
         started = time.process_time()
-        experts, unsure = resolve(mentions)
+        experts = resolve(mentions)
         seconds = time.process_time() - started
         print(f"{spelling}: {scores(experts, truth)}")
         print(f"  by equal names alone: {scores([mention.author.name for mention in mentions], truth)}")
-        print(f"  {len(mentions):,} mentions, {len(unsure):,} pairs to review, {seconds:.1f} CPU seconds")
+        print(f"  {len(mentions):,} mentions, {seconds:.1f} CPU seconds")
 
 
 if __name__ == "__main__":

@@ -3,7 +3,6 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
 from anyascii import anyascii
 from msgspec import Struct
@@ -12,11 +11,12 @@ from xxhash import xxh3_64_hexdigest
 from convene.phrases import organization_key
 from convene.records import Author
 from etl.identity.clustering import cluster
+from etl.identity.duplicates import UnsurePair, likely_duplicates
 from etl.identity.ids import Register, is_native, preferred
-from etl.identity.names import Name, agreement, name_of
+from etl.identity.names import Name, block_of, compatible, name_of
 from etl.identity.people import Person
 
-__all__ = ["Mention", "Resolution", "UnsurePair", "block_of", "compatible", "is_native", "resolve"]
+__all__ = ["Mention", "UnsurePair", "block_of", "compatible", "is_native", "likely_duplicates", "resolve"]
 
 COAUTHORS_COMPARED = 30
 """Of a longer list, the first so many in the alphabet: two papers of one collaboration still share them."""
@@ -28,36 +28,17 @@ class Mention(Struct):
     paper: str
     author: Author
     coauthors: Sequence[Author] = ()
-    """The paper's whole list, with the author."""
+    """The paper's whole list, with the author. Empty for a row of a roster."""
     year: int | None = None
     pinned: bool = False
     """The user chose the author's id, so it stands like a native one."""
 
 
-class UnsurePair(NamedTuple):
-    first: str
-    second: str
-    reason: str
+def resolve(mentions: Iterable[Mention]) -> list[str]:
+    """The expert id of each mention.
 
-
-class Resolution(NamedTuple):
-    experts: list[str]
-    """The expert id of each mention."""
-    unsure: list[UnsurePair]
-
-
-def block_of(author: Author) -> str:
-    """Only an id can join mentions of two blocks. An author without a name is a block of one."""
-    return name_of(author).block or author.id
-
-
-def compatible(a: Author, b: Author) -> bool:
-    """Whether the two names could be one person's."""
-    return bool(a.name) and agreement(name_of(a), name_of(b)) is not None
-
-
-def resolve(mentions: Iterable[Mention]) -> Resolution:
-    """A part of a network resolves as in the whole, if it has whole blocks and shares no id or ORCID with the rest."""
+    A part of a network resolves as in the whole, if it has whole blocks and shares no id or ORCID with the rest.
+    """
     mentions = list(mentions)
     pinned = {mention.author.id for mention in mentions if mention.pinned}
     register = Register((mention.author for mention in mentions), pinned)
@@ -65,13 +46,9 @@ def resolve(mentions: Iterable[Mention]) -> Resolution:
     blocks: defaultdict[str, list[int]] = defaultdict(list)
     for place, mention in enumerate(mentions):
         blocks[block_of(mention.author)].append(place)
-    doubts = [doubt for block in sorted(blocks) for doubt in resolver.resolve_block(blocks[block])]
-
-    experts = [resolver.expert(place) for place in range(len(mentions))]
-    reasons = {frozenset((experts[a], experts[b])): reason for a, b, reason in sorted(doubts, key=lambda d: d[2])}
-    reasons |= {frozenset(pair): "the same ORCID" for pair in register.same_orcid}
-    unsure = [UnsurePair(min(pair), max(pair), reason) for pair, reason in reasons.items() if len(pair) == 2]
-    return Resolution(experts, sorted(unsure))
+    for block in sorted(blocks):
+        resolver.resolve_block(blocks[block])
+    return [resolver.expert(place) for place in range(len(mentions))]
 
 
 class _Resolver:
@@ -86,20 +63,17 @@ class _Resolver:
     def expert(self, place: int) -> str:
         return self._made_up.get(place) or preferred(self._current_ids(place))
 
-    def resolve_block(self, places: list[int]) -> list[tuple[int, int, str]]:
-        """Returns the pairs of mentions that might be one person, with the reason."""
+    def resolve_block(self, places: list[int]) -> None:
         # People whom one issuer tells apart stay apart, so there is nothing to decide.
         if set.intersection(*(set(self._ids[place]) for place in places)):
-            return []
-        people, near_misses = cluster(self._people(places))
-        for person in people:
+            return
+        for person in cluster(self._people(places)):
             if person.ids:
                 self._joined |= dict.fromkeys(person.ids.values(), person.ids)
                 for place in person.mentions:
                     self._ids[place] = self._ids[place] or person.ids
             else:
                 self._made_up |= dict.fromkeys(person.mentions, _made_up_id(person))
-        return [(a.mentions[0], b.mentions[0], _reason(a, b)) for _, a, b in near_misses]
 
     def _current_ids(self, place: int) -> dict[str, str]:
         ids = self._ids[place]
@@ -116,7 +90,7 @@ class _Resolver:
                 ids=dict(ids),
                 mentions=[place],
                 names={name},
-                papers={mention.paper},
+                papers={mention.paper} if mention.coauthors else set(),
                 years={mention.year} if mention.year else set(),
                 orgs=set(filter(None, map(organization_key, mention.author.orgs))),
                 coauthors=coauthors,
@@ -141,11 +115,3 @@ def _made_up_id(person: Person) -> str:
     _, paper, name, _ = person.key
     slug = "-".join(re.findall(r"[a-z\d]+", anyascii(name).lower()))[:60]
     return f"{slug}-{xxh3_64_hexdigest(f'{paper} {name}'.encode())[:8]}"
-
-
-def _reason(a: Person, b: Person) -> str:
-    if not a.orgs.isdisjoint(b.orgs):
-        return "matching names and a shared organization"
-    if not a.coauthors.keys().isdisjoint(b.coauthors):
-        return "matching names and similar co-authors"
-    return "matching names alone"

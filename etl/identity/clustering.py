@@ -13,7 +13,6 @@ SAME_PERSON = 6.0
 STAGES = (12.0, 9.0, 7.5, SAME_PERSON)
 CLEAR_LEAD = 1.0
 """By how much a match must beat a rival that rules it out."""
-WORTH_A_REVIEW = 3.5
 NEIGHBOURS = 12
 """Each person is compared with this many others for each clue, which keeps a block of any size linear."""
 
@@ -24,16 +23,28 @@ class Match(NamedTuple):
     second: Person
 
 
-def cluster(people: list[Person]) -> tuple[list[Person], list[Match]]:
-    """The people who remain, and for each the likeliest match that was not made."""
+def cluster(people: list[Person]) -> list[Person]:
     contested = _contested_names(people)
     matches = _matches(people, contested)
     for threshold in STAGES:
         while absorbed := _join([match for match in _unrivalled(matches) if match.evidence >= threshold]):
             people = [person for person in people if person not in absorbed]
             matches = _matches(people, contested)
-    best = {person: match for match in reversed(matches) for person in match[1:]}
-    return people, list(dict.fromkeys(best.values()))
+    absorbed = _join(_sole_namesakes(people))
+    return [person for person in people if person not in absorbed]
+
+
+def _sole_namesakes(people: list[Person]) -> list[Match]:
+    """A roster is written to describe the network, so a full name that only one author has is enough."""
+    by_given_name: defaultdict[str, list[Person]] = defaultdict(list)
+    for person in sorted(people, key=lambda person: person.key):
+        by_given_name[max(person.names).first].append(person)
+    by_given_name.pop("", None)
+    return [
+        Match(SAME_PERSON, *pair)
+        for pair in by_given_name.values()
+        if len(pair) == 2 and bool(pair[0].papers) != bool(pair[1].papers) and context_evidence(*pair) >= 0
+    ]
 
 
 def _contested_names(people: list[Person]) -> set[Name]:
@@ -60,7 +71,7 @@ def _matches(people: list[Person], contested: set[Name]) -> list[Match]:
             continue
         if (a.ids and b.ids) or a.names <= contested or b.names <= contested:
             by_name = min(by_name, SAME_PERSON - CLEAR_LEAD)
-        if (evidence := by_name + context_evidence(a, b)) >= WORTH_A_REVIEW:
+        if (evidence := by_name + context_evidence(a, b)) >= SAME_PERSON - CLEAR_LEAD:
             matches.append(Match(evidence, a, b))
     return sorted(matches, key=lambda match: (-match.evidence, match.first.key, match.second.key))
 
@@ -86,9 +97,8 @@ def _unrivalled(matches: list[Match]) -> Iterator[Match]:
     """Leaves out a match where either side fits someone else nearly as well, who cannot be the other side."""
     options: defaultdict[Person, list[tuple[float, Person]]] = defaultdict(list)
     for evidence, a, b in matches:
-        if evidence >= SAME_PERSON - CLEAR_LEAD:
-            options[a].append((evidence, b))
-            options[b].append((evidence, a))
+        options[a].append((evidence, b))
+        options[b].append((evidence, a))
 
     def has_rival(person: Person, partner: Person, evidence: float) -> bool:
         return any(

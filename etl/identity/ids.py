@@ -9,6 +9,7 @@ USER = ""
 ORCID = "orcid"
 ISSUERS = (USER, "openalex", "scopus", "wos", "acl", "dblp", "aminer", ORCID)
 """An expert takes the id of the first of these that has one."""
+RECORD_PREFIXES = ("doi:", "pmid:", "record:")
 
 
 def issuer_of(id: str) -> str:
@@ -17,7 +18,8 @@ def issuer_of(id: str) -> str:
 
 
 def is_native(id: str) -> bool:
-    return bool(id) and issuer_of(id) == USER
+    """Whether the user chose this id, of a person or a record."""
+    return bool(id) and issuer_of(id) == USER and not id.startswith(RECORD_PREFIXES)
 
 
 def preferred(ids: dict[str, str]) -> str:
@@ -35,7 +37,6 @@ class Register:
                 if author.orcid:
                     counts[f"{ORCID}:{author.orcid}"] += 1
 
-        self.same_orcid: list[tuple[str, str]] = []
         self._ids: dict[str, dict[str, str]] = {}
         for id in sorted(orcids, key=lambda id: (id not in pinned and ISSUERS.index(issuer_of(id)), id)):
             own = {issuer_of(id): id} | ({USER: id} if id in pinned else {})
@@ -43,9 +44,7 @@ class Register:
                 # Only the commonest counts, or one mistyped ORCID would chain two people together.
                 orcid = own[ORCID] = min(orcids[id], key=lambda orcid: (-orcids[id][orcid], orcid))
                 holder = self._ids.setdefault(orcid, own)
-                if holder is not own and USER in own:
-                    self.same_orcid.append((preferred(holder), id))
-                elif holder is not own:
+                if USER not in own:
                     holder.setdefault(issuer_of(id), id)
                     own = holder
             self._ids[id] = own

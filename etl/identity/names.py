@@ -10,11 +10,13 @@ from convene.records import Author
 from etl.identity.common_names import FAMILY_NAMES, GIVEN_NAMES
 
 UNLISTED_FAMILY_NAME = 5.0
+IDEOGRAPHIC_NAME = 4.5
 INITIAL = 1.1
 COMMON_GIVEN_NAME = 2.0
 UNLISTED_GIVEN_NAME = 3.4
 
 _IGNORED = re.compile(r"jr|sr|ii|iii|iv|dr|prof|phd|\d+")
+_IDEOGRAPHS = re.compile("[\u3400-\u9fff\uac00-\ud7a3]")
 _PARTICLES = frozenset({"da", "das", "de", "del", "della", "den", "der", "di", "do", "dos", "la", "le", "van", "von"})
 _COMMON_GIVEN_NAMES = frozenset(GIVEN_NAMES.split())
 
@@ -51,6 +53,8 @@ class Name(NamedTuple):
 
 @lru_cache(maxsize=1 << 18)
 def parse(written: str, family: str = "") -> Name:
+    if _IDEOGRAPHS.search(written):  # Different names sound alike, so these are not transliterated.
+        return Name(family + written.removesuffix(family).replace(" ", ""), "", "", ())
     words = re.findall(r"[A-Za-z\d]+(?:-[A-Za-z\d]+)*", re.sub(r"['`]|\(.*?\)", "", anyascii(written)))
     if len(words) > 2:
         words = [word for word in words if not _IGNORED.fullmatch(word.lower()) or word in family] or words
@@ -80,6 +84,16 @@ def name_of(author: Author) -> Name:
     return parse(author.name, author.family)
 
 
+def block_of(author: Author) -> str:
+    """Only an id can join mentions of two blocks. An author without a name is a block of one."""
+    return name_of(author).block or author.id or author.orcid
+
+
+def compatible(a: Author, b: Author) -> bool:
+    """Whether the two names could be one person's."""
+    return bool(a.name) and agreement(name_of(a), name_of(b)) is not None
+
+
 @lru_cache(maxsize=1 << 18)
 def agreement(a: Name, b: Name) -> float | None:
     """The rarity of what two names have in common, or None if they cannot be one person's."""
@@ -87,7 +101,7 @@ def agreement(a: Name, b: Name) -> float | None:
         return None
     family = _FAMILY_RARITY.get(a.family, UNLISTED_FAMILY_NAME)
     if not a.initials:
-        return family + INITIAL
+        return family + INITIAL if a.family.isascii() else IDEOGRAPHIC_NAME
     if a.first and b.first and a.first != b.first:
         if a.first + "".join(a.middle) == b.first + "".join(b.middle):
             return family + UNLISTED_GIVEN_NAME
@@ -110,4 +124,4 @@ def agreement(a: Name, b: Name) -> float | None:
 
 def _is_short_form(short: str, long: str) -> bool:
     """Chris for Christopher, but not Daniel for Daniela or Yong for Yongjie."""
-    return long.startswith(short) and len(short) >= 3 and len(long) - len(short) >= 4
+    return long in _COMMON_GIVEN_NAMES and long.startswith(short) and 3 <= len(short) <= len(long) - 3

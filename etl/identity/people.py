@@ -78,7 +78,7 @@ def coauthor_evidence(a: Person, b: Person) -> float:
         usual = many.meetings[block] / meetings
         ratios.append(1 - RETURNING_SHARE + RETURNING_SHARE * usual * 10 ** (rarity - COAUTHOR_DISCOUNT))
     # Someone who has written much is the likelier to have written this too.
-    prolific = math.log10(len(many.papers))
+    prolific = math.log10(len(many.mentions))
     return max(0.0, math.fsum(map(math.log10, ratios))) + prolific
 
 
