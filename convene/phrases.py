@@ -60,5 +60,9 @@ def organization_key(text: str) -> str:
     return phrase_key(text)
 
 
+def organization_name(text: str) -> str:
+    return text
+
+
 def _folded(text: str) -> str:
     return text.lower() if text.isascii() else _ACCENT.sub("", unicodedata.normalize("NFKD", text).casefold())

@@ -27,6 +27,8 @@ class Record(Struct, omit_defaults=True, tag=True):
     """Stated skills and keywords, the most important first."""
     authors_cut_short: bool = False
     """The source capped the author list, so an absent author proves nothing."""
+    origin: str = ""
+    """The name of its file. Two ids in one file are two papers, however alike they look."""
 
 
 class Profile(Struct, omit_defaults=True, tag=True):
@@ -36,6 +38,7 @@ class Profile(Struct, omit_defaults=True, tag=True):
     skills: list[str] = []
     biography: str = ""
     available: bool | None = None
+    origin: str = ""
 
 
 class Rejected(Struct):

@@ -1,0 +1,75 @@
+"""The part of a network that a change reaches, loaded as it is found."""
+
+from collections.abc import Collection, Iterable
+from copy import deepcopy
+
+import msgspec
+
+from etl.network.ledger import Ledger
+from etl.network.model import Corrections, Entry, State, Work
+from graph import dossiers
+from graph.database import Database
+
+_decode_work = msgspec.json.Decoder(Work).decode
+_decode_entries = msgspec.json.Decoder(list[Entry]).decode
+
+
+class Workspace:
+    """`after` starts as a copy of `before`. Replace its works and entries, and never alter one in place."""
+
+    def __init__(self, database: Database) -> None:
+        self.database = database
+        self.ledger = Ledger(database)
+        corrections = self.ledger.page("corrections", Corrections)
+        self.before = State({}, {}, deepcopy(corrections))
+        self.after = State({}, {}, corrections)
+        self.terms: dict[str, list[int]] = {}
+        """The marks of the phrases in each paper whose text has been read."""
+        self.corrected: set[str] = set()
+        """The experts whom a new correction concerns."""
+        self._stored = dossiers.count(database)
+
+    def find(self, field: dossiers.Marks, texts: Collection[str]) -> list[str]:
+        """Loads the works marked with any of these, and returns the ids of those not loaded before."""
+        if not texts or self._has_everything():
+            return []
+        return self._add(dossiers.marked_works(self.database, field, dossiers.marks(texts), list(self.before.works)))
+
+    def find_digests(self, digests: Collection[int]) -> list[str]:
+        if not digests:
+            return []
+        return self._add(dossiers.marked_works(self.database, "digests", list(digests), list(self.before.works)))
+
+    def find_all(self) -> list[str]:
+        return [] if self._has_everything() else self._add(dossiers.all_works(self.database, list(self.before.works)))
+
+    def open(self, ids: Iterable[str]) -> None:
+        """Loads the entries of works that have been found."""
+        if closed := [id for id in ids if id in self.before.works and id not in self.before.entries]:
+            for id, text in dossiers.entries(self.database, closed).items():
+                self.before.entries[id] = self.after.entries[id] = _decode_entries(text)
+
+    def changed_works(self) -> list[Work]:
+        """Both versions of each work that differs."""
+        return [
+            work
+            for one, other in ((self.before, self.after), (self.after, self.before))
+            for id, work in one.works.items()
+            if (counterpart := other.works.get(id)) is not work and not _same(work, counterpart)
+        ]
+
+    def has_opened_everything(self) -> bool:
+        return len(self.before.entries) == self._stored
+
+    def _has_everything(self) -> bool:
+        return len(self.before.works) == self._stored
+
+    def _add(self, texts: list[str]) -> list[str]:
+        found = {work.id: work for work in map(_decode_work, texts)}
+        self.before.works.update(found)
+        self.after.works.update(found)
+        return list(found)
+
+
+def _same(work: Work, other: Work | None) -> bool:
+    return work == other and list(work.topics) == list(other.topics)

@@ -1,0 +1,21 @@
+"""How much the graph holds."""
+
+from graph.database import Database
+
+COUNTS = """
+MATCH (network:Network)
+CALL () { MATCH (n:Paper) RETURN count(n) AS papers }
+CALL () { MATCH (n:Expert) RETURN count(n) AS experts }
+CALL () { MATCH ()-[r:AUTHORED]->() RETURN count(r) AS authorships }
+CALL () { MATCH ()-[r:COAUTHORED]->() RETURN count(r) AS ties }
+CALL () { MATCH (n:Expertise) RETURN count(n) AS expertise }
+CALL () { MATCH (n:Organization) RETURN count(n) AS organizations }
+CALL () { MATCH (n:Venue) RETURN count(n) AS venues }
+CALL () { MATCH ()-[r:MAYBE_SAME_AS]->() RETURN count(r) AS likely_duplicates }
+RETURN papers, experts, authorships, ties, expertise, organizations, venues, likely_duplicates,
+       network.year AS latest_year
+"""
+
+
+def counts(database: Database) -> dict[str, int | None]:
+    return dict(database.read(COUNTS)[0])

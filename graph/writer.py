@@ -1,0 +1,84 @@
+"""Applies a change completely or not at all, whenever the process is killed.
+
+A small change is one transaction. A large one is first stored in the graph as a journal, and each of its batches is then
+applied and struck off in one transaction. The next writer finishes a journal that is whole, and drops one that is not.
+"""
+
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from uuid import uuid4
+
+import msgspec
+import neo4j
+
+from convene.errors import UnavailableError
+from convene.progress import track
+from graph.changes import STATEMENTS, UNSEEN, Batch, batches
+from graph.database import Database
+from graph.tables import Subgraph
+
+MAX_BATCHES_AT_ONCE = 4
+
+CLAIM = "MATCH (network:Network) SET network.writer = $writer RETURN network.journal AS journal"
+# The write takes the node's lock, so the claim cannot pass to another writer before this transaction ends.
+STILL_MINE = "MATCH (network:Network) SET network.name = network.name RETURN network.writer = $writer"
+NEW_REVISION = "MATCH (network:Network) SET network.revision = randomUUID()"
+ADD_PAGE = "CREATE (:Journal {page: $page, batch: $batch})"
+PAGES = "MATCH (entry:Journal) RETURN entry.page AS page ORDER BY page"
+TAKE_PAGE = "MATCH (entry:Journal {page: $page}) WITH entry, entry.batch AS batch DELETE entry RETURN batch"
+MARK_JOURNAL = "MATCH (network:Network) SET network.journal = $whole"
+
+
+class Writer:
+    """The one writer of a graph. A later one, on any machine, takes over, and this one's next write is refused."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._token = str(uuid4())
+        (claim,) = database.write(CLAIM, writer=self._token)
+        if claim["journal"] is not None:
+            self._empty_journal(whole=claim["journal"])
+
+    def apply(self, before: Subgraph, after: Subgraph) -> None:
+        change = batches(before, after)
+        if len(change) > MAX_BATCHES_AT_ONCE:
+            self._write_journal(change)
+            self._empty_journal(whole=True)
+        elif change:
+            with self._transaction() as transaction:
+                for batch in change:
+                    _run(transaction, batch)
+
+    def _write_journal(self, change: list[Batch]) -> None:
+        self._write(MARK_JOURNAL, whole=False)
+        for page, batch in enumerate(track(change, "Preparing the change")):
+            self._write(ADD_PAGE, page=page, batch=zlib.compress(msgspec.msgpack.encode(batch), level=1))
+        self._write(MARK_JOURNAL, whole=True)
+
+    def _empty_journal(self, whole: bool) -> None:
+        for (page,) in track(self._database.read(PAGES), "Writing the graph"):
+            with self._transaction() as transaction:
+                (batch,) = transaction.run(TAKE_PAGE, page=page).value()
+                if whole:
+                    _run(transaction, msgspec.msgpack.decode(zlib.decompress(batch)))
+        self._write(MARK_JOURNAL, whole=None)
+
+    def _write(self, query: str, **parameters: object) -> None:
+        with self._transaction() as transaction:
+            transaction.run(query, parameters)
+
+    @contextmanager
+    def _transaction(self) -> Iterator[neo4j.Transaction]:
+        with self._database.transaction() as transaction:
+            if transaction.run(STILL_MINE, writer=self._token).value() != [True]:
+                raise UnavailableError("Another command is changing this network. Run this one again when it ends.")
+            yield transaction
+
+
+def _run(transaction: neo4j.Transaction, batch: Batch) -> None:
+    for name, statement in STATEMENTS.items():
+        if name in batch:
+            transaction.run(statement, rows=batch[name])
+    if batch.keys() - UNSEEN:
+        transaction.run(NEW_REVISION)
