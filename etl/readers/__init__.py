@@ -1,26 +1,22 @@
-"""Reads users' files, whatever their format."""
+"""Reads users' files, whatever their format. See docs/formats.md."""
 
-import zlib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from xopen import xopen
-
 from convene.errors import InvalidInputError
 from convene.records import Profile, Record, Rejected
-from etl.readers import native
-from etl.readers.entries import Fault, checked
+from etl.readers.entries import checked
+from etl.readers.files import files_at
+from etl.readers.formats import entries_of
+from etl.readers.spreadsheets import ROSTER, WORK
 
 
 def read(path: Path, columns: Mapping[str, str] | None = None) -> Iterator[Record | Profile | Rejected]:
-    """Raises, perhaps after some records, unless the whole file was read."""
-    try:
-        with xopen(path, encoding="utf-8-sig", threads=0) as lines:
-            for number, line in enumerate(lines, 1):
-                if line.strip():
-                    entry = native.parse(line)
-                    if isinstance(entry, Fault) and not line.endswith("\n"):
-                        raise EOFError("it ends inside a record")
-                    yield checked(entry, f"{path.name}, line {number}")
-    except (OSError, EOFError, UnicodeError, zlib.error) as error:
-        raise InvalidInputError(f"Cannot read {path}: {error}. Export or download it again.") from error
+    """Raises, perhaps after some records, unless all was read. `columns` maps fields to a table's own headers."""
+    columns = {field.strip().lower(): header for field, header in (columns or {}).items()}
+    fields = {**WORK.headers, **ROSTER.headers}
+    if unknown := columns.keys() - fields:
+        raise InvalidInputError(f"There is no field {min(unknown)!r} to map. Choose from {', '.join(fields)}.")
+    for file in files_at(path):
+        for place, entry in entries_of(file, columns):
+            yield checked(entry, file.name, place)

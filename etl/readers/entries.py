@@ -6,9 +6,10 @@ from msgspec import Struct
 from xxhash import xxh3_64_hexdigest
 
 from convene.records import Author, Profile, Record, Rejected
-from etl.readers.text import MISSING, doi_in
+from etl.readers.text import MISSING, UNSTORABLE, distinct, doi_in, plain
 
 MAX_AUTHORS = 20_000
+MAX_ID_CHARACTERS = 500
 
 
 class Fault(Struct):
@@ -17,27 +18,59 @@ class Fault(Struct):
 
 
 Entry = Record | Profile | Fault
-Entries = Iterator[tuple[int, Entry]]
-"""Each with its line, row or ordinal in the file."""
+Entries = Iterator[tuple[str, Entry]]
+"""Each with its place in the file, such as "line 7"."""
 
 
-def checked(entry: Entry, place: str) -> Record | Profile | Rejected:
+def checked(entry: Entry, source: str, place: str) -> Record | Profile | Rejected:
+    if isinstance(entry, Record):
+        entry = _checked_record(entry)
+    elif isinstance(entry, Profile):
+        entry.biography = plain(entry.biography)
+        if not (entry.person.name or entry.person.id) or not _is_usable_id(entry.person.id):
+            entry = Fault("no usable name or id")
     if isinstance(entry, Fault):
-        return Rejected(place, entry.cause, entry.detail)
-    if isinstance(entry, Profile):
-        person = entry.person
-        return entry if person.name or person.id else Rejected(place, "no name")
-    entry.authors = _distinct_authors(entry.authors)
-    if not entry.authors:
-        return Rejected(place, "no authors", entry.title)
-    if len(entry.authors) > MAX_AUTHORS:
-        return Rejected(place, f"more than {MAX_AUTHORS:,} authors", entry.title)
-    if not (entry.title or entry.abstract or entry.skills):
-        return Rejected(place, "no title, abstract or skills", entry.id)
-    entry.doi = entry.doi and doi_in(entry.doi)
-    if entry.id in MISSING:
-        entry.id = f"doi:{entry.doi}" if entry.doi else _content_id(entry)
+        return Rejected(f"{source}, {place}", entry.cause, plain(entry.detail)[:200])
     return entry
+
+
+def joined_by_id(entries: Entries) -> Entries:
+    """Some tables give each member of a team a row of their own."""
+    held: tuple[str, Record] | None = None
+    for place, entry in entries:
+        if held and isinstance(entry, Record) and entry.id == held[1].id and entry.title in {held[1].title, ""}:
+            held[1].authors += entry.authors
+            held[1].skills += entry.skills
+            continue
+        if held:
+            yield held
+        held = (place, entry) if isinstance(entry, Record) and entry.id else None
+        if not held:
+            yield place, entry
+    if held:
+        yield held
+
+
+def _checked_record(record: Record) -> Record | Fault:
+    record.title, record.abstract, record.venue = plain(record.title), plain(record.abstract), plain(record.venue)
+    record.skills = record.skills and distinct(record.skills)
+    record.doi = record.doi and doi_in(record.doi)
+    record.authors = _distinct_authors(record.authors)
+    if not record.authors:
+        return Fault("no authors", record.title)
+    if len(record.authors) > MAX_AUTHORS:
+        return Fault(f"more than {MAX_AUTHORS:,} authors", record.title)
+    if not (record.title or record.abstract or record.skills):
+        return Fault("no title, abstract or skills", record.id)
+    if record.id.strip() in MISSING:
+        record.id = f"doi:{record.doi}" if record.doi else _content_id(record)
+    if not all(map(_is_usable_id, [record.id, *(author.id for author in record.authors)])):
+        return Fault(f"an id is unprintable or longer than {MAX_ID_CHARACTERS} characters", record.title)
+    return record
+
+
+def _is_usable_id(id: str) -> bool:
+    return len(id) <= MAX_ID_CHARACTERS and (id.isprintable() or not UNSTORABLE.search(id))
 
 
 def _distinct_authors(authors: list[Author]) -> list[Author]:
