@@ -41,7 +41,7 @@ def neo4j_conf(bolt_port: int, http_port: int) -> str:
     bolt, http = f"{HOST}:{bolt_port}", f"{HOST}:{http_port}"
     content_policy = (
         "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; font-src 'self' data:; "
-        f"connect-src 'self' ws://{bolt}; frame-ancestors 'none'"
+        f"connect-src 'self' ws://{bolt} http://{bolt}; frame-ancestors 'none'"
     )
     return f"""\
 # Written anew at each start.

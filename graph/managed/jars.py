@@ -12,7 +12,7 @@ DOWNLOAD_THREADS = 8
 
 
 def pinned() -> dict[str, str]:
-    """Each jar's SHA-256, by its path in a Maven repository, in class path order."""
+    """Each jar's SHA-256, by its path in a Maven repository, in class path order. Browser's is the last."""
     lines = files(__package__).joinpath("jars.txt").read_text().splitlines()
     return {path: checksum for checksum, path in map(str.split, lines)}
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -16,12 +17,14 @@ import psutil
 
 from convene.errors import ConveneError, UnavailableError
 from convene.settings import Settings
+from graph import browser
 from graph.managed import jars, password
 from graph.managed.configuration import HOST, java_command, neo4j_conf
 
 START_SECONDS = 300
 STOP_SECONDS = 60
 POLL_SECONDS = 0.05
+JAVA_FAILURE = re.compile(r"(?:Exception|Error): | ERROR ")
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,10 @@ class State:
     @property
     def uri(self) -> str:
         return f"bolt://{HOST}:{self.bolt_port}"
+
+    @property
+    def browser_url(self) -> str:
+        return f"http://{HOST}:{self.http_port}/{browser.ENTRANCE}?dbms=bolt://{password.USER}@{HOST}:{self.bolt_port}"
 
 
 class ManagedServer:
@@ -76,7 +83,7 @@ class ManagedServer:
         with self._lock():
             self._stop()
             try:
-                self._build_store(["database", "import", "full", "neo4j", *arguments])
+                self._build_store(["database", "import", "full", "neo4j", "--verbose", *arguments])
             finally:
                 self._start()
 
@@ -164,7 +171,8 @@ class ManagedServer:
             self._next_store.rename(self._store)
 
     def _java(self, main_class: str) -> list[str]:
-        return java_command(jars.fetch(self._settings, jars.pinned()), main_class)
+        *server_jars, browser_jar = jars.fetch(self._settings, jars.pinned())
+        return java_command([*server_jars, browser.with_entrance(browser_jar, self.folder)], main_class)
 
     def _is_server(self, pid: int) -> bool:
         try:
@@ -207,5 +215,5 @@ def _free_ports(*preferred: int) -> list[int]:
 
 def _root_cause(java_output: str) -> str:
     lines = [line for line in java_output.splitlines() if line.strip() and not line[0].isspace()]
-    causes = [line for line in lines if line.startswith("Caused by") or "error" in line.lower()]
-    return (causes or lines or ["it gave no reason"])[-1].removeprefix("Caused by: ").rstrip(".")
+    causes = [line for line in lines if JAVA_FAILURE.search(line)]
+    return JAVA_FAILURE.split((causes or lines or ["it gave no reason"])[-1])[-1].rstrip(".")

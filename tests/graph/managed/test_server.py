@@ -9,11 +9,13 @@ from contextlib import suppress
 from dataclasses import replace
 from types import SimpleNamespace
 
+import httpx
 import psutil
 import pytest
 
 from convene.errors import ConveneError, UnavailableError
 from convene.settings import Settings
+from graph.browser import ready_queries
 from graph.database import connect
 from graph.managed.server import ManagedServer
 
@@ -65,6 +67,21 @@ def test_the_password_is_needed_and_only_its_owner_can_read_it(home):
     assert password not in f"{process.cmdline()} {process.environ()} {home.starts}"
     with pytest.raises(ConveneError, match="refused the user name or password"):
         connect(replace(home.settings, neo4j_uri=home.server.running().uri, neo4j_password="neo4j"))
+
+
+def test_browse_opens_a_page_with_the_ready_queries_that_may_load_nothing_from_other_hosts(home, run_convene):
+    state = home.server.running()
+    opened = run_convene(home.settings, "db", "browse", env={"BROWSER": "echo opened %s"}).stdout
+    assert f"opened {state.browser_url}" in opened
+
+    with httpx.Client(base_url=f"http://127.0.0.1:{state.http_port}/browser/", trust_env=False) as client:
+        assert "convene.js" in client.get(state.browser_url).text
+        assert client.get("convene.json").json()["queries"] == ready_queries()
+        policy = client.get("").headers["Content-Security-Policy"]
+    sources = {source for directive in policy.split(";") for source in directive.split()[1:]}
+    bolt = f"127.0.0.1:{state.bolt_port}"
+    assert policy.startswith("default-src 'self';")
+    assert sources <= {"'self'", "'none'", "'unsafe-inline'", "data:", f"ws://{bolt}", f"http://{bolt}"}
 
 
 def test_a_copied_home_does_not_take_the_server_for_its_own(home, tmp_path):
