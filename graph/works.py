@@ -1,0 +1,65 @@
+"""Reads the network as works, for the search index and for training."""
+
+from collections.abc import Iterator, Sequence
+
+from convene.works import Work
+from graph.database import Database
+
+BATCH = 5000
+PROFILE_PREFIX = "\nprofile:"
+"""Sets the id of a person's profile apart from every paper's, which holds no line break."""
+
+REVISION = "MATCH (network:Network) RETURN network.revision"
+
+DIGESTS = """
+CALL () {
+    MATCH (paper:Paper) RETURN paper.id AS id, paper.digest AS digest
+    UNION ALL
+    MATCH (expert:Expert) WHERE expert.digest IS NOT NULL RETURN $prefix + expert.id AS id, expert.digest AS digest
+}
+RETURN collect(id), collect(toString(digest))
+"""
+
+PAPERS = """
+UNWIND $ids AS id
+MATCH (paper:Paper {id: id})
+RETURN collect([
+    id, toString(paper.digest), coalesce(paper.title, ''), coalesce(paper.abstract, ''), paper.year,
+    coalesce([(paper)-[:PUBLISHED_IN]->(venue) | venue.name][0], ''),
+    [(paper)<-[authored:AUTHORED]-(expert) | [authored.position, expert.id]],
+    [(paper)-[requires:REQUIRES]->(expertise) | [requires.rank, expertise.name]]
+])
+"""
+
+PROFILES = """
+UNWIND $ids AS id
+MATCH (expert:Expert {id: id}) WHERE expert.digest IS NOT NULL
+RETURN id, toString(expert.digest), coalesce(expert.biography, ''), coalesce(expert.skills, [])
+"""
+
+
+def revision(database: Database) -> str:
+    """Takes a new value whenever the network changes."""
+    return "".join(str(row[0]) for row in database.read(REVISION))
+
+
+def digests(database: Database) -> dict[str, str]:
+    return dict(zip(*database.read(DIGESTS, prefix=PROFILE_PREFIX)[0], strict=True))
+
+
+def batches(database: Database, ids: Sequence[str]) -> Iterator[list[Work]]:
+    for start in range(0, len(ids), BATCH):
+        batch = ids[start : start + BATCH]
+        people = [id.removeprefix(PROFILE_PREFIX) for id in batch if id.startswith(PROFILE_PREFIX)]
+        papers = [
+            Work(id, digest, title, abstract, year, venue, _in_order(members), _in_order(skills))
+            for id, digest, title, abstract, year, venue, members, skills in database.read(PAPERS, ids=batch)[0][0]
+        ]
+        yield papers + [
+            Work(PROFILE_PREFIX + id, digest, "", biography, None, "", [id], skills, is_profile=True)
+            for id, digest, biography, skills in database.read(PROFILES, ids=people)
+        ]
+
+
+def _in_order(ranked: list[tuple[int, str]]) -> list[str]:
+    return [name for _, name in sorted(ranked)]

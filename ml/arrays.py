@@ -1,0 +1,24 @@
+"""Array types, and the two selections that every stage needs."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Mask = NDArray[np.bool_]
+
+
+def best(scores: Floats, count: int) -> Ints:
+    """Positions of the `count` highest positive scores, best first."""
+    floor = np.partition(scores, -count)[-count] if count < len(scores) else 0
+    found = np.flatnonzero(scores >= floor if floor > 0 else scores > 0)
+    return found[np.argsort(-scores[found], kind="stable")][:count]
+
+
+def spans(offsets: Ints, rows: Ints) -> tuple[Ints, Ints]:
+    """For some rows of a compressed matrix: where their entries lie, and which of the rows owns each."""
+    starts, lengths = offsets[rows], offsets[rows + 1] - offsets[rows]
+    owners = np.repeat(np.arange(len(rows)), lengths)
+    return np.arange(len(owners)) + (starts - np.cumsum(lengths) + lengths)[owners], owners

@@ -1,0 +1,1 @@
+"""The trained networks. Importing this loads torch, so nothing does until a model is needed."""

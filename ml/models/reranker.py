@@ -1,0 +1,57 @@
+"""Scores each candidate by their own record, and by how promising their past collaborators look."""
+
+import torch
+from torch import Tensor, nn
+from torch_geometric.nn import DenseGraphConv
+
+from ml.features import EDGE_KINDS
+
+WIDTH = 64
+MESSAGE_WIDTH = 16
+
+
+class Reranker(nn.Module):
+    """Subgraphs are small and well connected, so dense matrices beat edge lists."""
+
+    mean: Tensor
+    spread: Tensor
+
+    def __init__(self, features: int, rounds: int = 2, dropout: float = 0.1) -> None:
+        super().__init__()
+        self.register_buffer("mean", torch.zeros(features))
+        self.register_buffer("spread", torch.ones(features))
+        self.own, self.field = nn.Linear(features, WIDTH), nn.Linear(features, WIDTH, bias=False)
+        self.encode = nn.Sequential(nn.SiLU(), nn.Dropout(dropout), nn.Linear(WIDTH, WIDTH))
+        self.rounds = nn.ModuleList(_Round() for _ in range(rounds))
+        self.scorers = nn.ModuleList(nn.Sequential(nn.SiLU(), nn.Linear(WIDTH, 1)) for _ in range(rounds + 1))
+
+    def forward(self, nodes: Tensor, edges: Tensor, in_pool: Tensor) -> list[Tensor]:
+        """Logits before any message and after each round. The pool comes first, and only it sends messages."""
+        senders = in_pool.shape[1]
+        absent = torch.where(in_pool, 0.0, -1e4)[..., None]
+        nodes = (nodes - self.mean) / self.spread
+        states = self.encode(self.own(nodes) + self.field((nodes[:, :senders] + absent).amax(1, keepdim=True)))
+        logits = [self.scorers[0](states)]
+        for round_, scorer in zip(self.rounds, self.scorers[1:], strict=True):
+            states = round_(states, edges, torch.softmax(logits[-1][:, :senders] + absent, dim=1))
+            logits.append(scorer(states))
+        return [each.squeeze(-1) - 4 for each in logits]  # Starts near the rate at which candidates are members.
+
+
+class _Round(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.speak = nn.Linear(WIDTH, MESSAGE_WIDTH - 1)
+        self.listen = nn.ModuleList(DenseGraphConv(MESSAGE_WIDTH, MESSAGE_WIDTH) for _ in range(EDGE_KINDS))
+        self.summarise = nn.Linear(WIDTH, WIDTH, bias=False)
+        self.hear = nn.Linear(WIDTH + EDGE_KINDS * MESSAGE_WIDTH, WIDTH)
+        self.update = nn.Sequential(nn.SiLU(), nn.Linear(WIDTH, WIDTH))
+
+    def forward(self, states: Tensor, edges: Tensor, promise: Tensor) -> Tensor:
+        """A message counts as much as its sender's share of the current scores."""
+        promise = nn.functional.pad(promise, (0, 0, 0, states.shape[1] - promise.shape[1]))
+        said = nn.functional.pad(torch.tanh(self.speak(states)), (0, 1), value=1.0) * promise * 20
+        heard = [torch.asinh(listen(said, edges[:, kind])) for kind, listen in enumerate(self.listen)]
+        mood = self.summarise(promise.mT @ states)
+        updated: Tensor = states + self.update(self.hear(torch.cat([states, *heard], dim=-1)) + mood)
+        return updated

@@ -1,0 +1,65 @@
+"""Everything that scores people for a task: retrieval alone, or with trained models."""
+
+from collections.abc import Mapping
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from ml.arrays import Floats, Ints, best, spans
+from ml.aspects import Topics
+from ml.generator import Generator, Proposal, Task
+from ml.retrieval import History, Match, Retriever
+
+POOL_SIZE = 160
+LEADERS = 30
+COAUTHOR_SHARE = 0.5
+
+
+class Ties(NamedTuple):
+    """Symmetric matrices over some candidates."""
+
+    papers: Floats
+    strength: Floats
+
+
+class Subgraph(NamedTuple):
+    """What the reranker sees. People past the pool are scored against it and do not sway it, so that a person's
+    score does not depend on who else is asked about."""
+
+    match: Match
+    proposals: Mapping[str, Proposal]
+    experts: Ints
+    pool_size: int
+    ties: Ties
+
+
+class Models(Protocol):
+    @property
+    def generators(self) -> Mapping[str, Generator]: ...
+
+    def enrich(self, match: Match) -> Match: ...
+
+    def rerank(self, subgraph: Subgraph) -> Floats: ...
+
+
+class Ranker:
+    def __init__(self, retriever: Retriever, topics: Topics, models: Models | None = None) -> None:
+        self.corpus = retriever.corpus
+        self.retriever, self.topics, self.models = retriever, topics, models
+        self.generators: dict[str, Generator] = {"retrieval": retriever, **(models.generators if models else {})}
+
+    def match(self, task: Task, history: History | None = None) -> Match:
+        match = self.retriever.match(task, history)
+        return self.models.enrich(match) if self.models and match.is_found else match
+
+
+def pool(match: Match, proposals: Mapping[str, Proposal]) -> Ints:
+    """The candidates that the generators favour between them, and the close co-authors of the best of those."""
+    history, members = match.history, match.history.corpus.members
+    favour = np.asarray(sum(proposal.probabilities for proposal in proposals.values()))
+    leaders = best(favour, LEADERS)
+    cells, owners = spans(members.columns.indptr, leaders)
+    works = members.columns.indices[cells]
+    weights = history.visible[works] * np.exp2(-history.ages[works] / 3) / history.corpus.team_sizes[works]
+    weights *= (favour[leaders] / np.sqrt(np.bincount(owners, weights) + 1e-9))[owners]
+    return best(favour + COAUTHOR_SHARE * members.totals(works, weights), POOL_SIZE)

@@ -1,0 +1,64 @@
+"""Text as 64-bit terms: stemmed content words, and pairs of neighbouring ones.
+
+Hashes need no shared vocabulary, so the index of new papers merges into an old one without reading it again.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from functools import lru_cache
+from itertools import chain
+
+import numpy as np
+import Stemmer
+import xxhash
+from anyascii import anyascii
+from numpy.typing import NDArray
+
+from ml.arrays import Ints
+
+Terms = NDArray[np.uint64]
+
+TOKEN = re.compile(r"[^\W_]+[+#]*|[.,;:!?()]")
+BRITISH_S = re.compile(r"(?<=\w{3}i)s(?=ation)|(?<=\w\w(?:al|ar|or|en|er|im|et)i)s(?=e|ing)")
+# Function words tell who wrote a text, not what it is about. The last line is how people ask for a team.
+STOP_WORDS = frozenset(
+    """a about above across after again against all along already also although am among an and another any are around
+    as at be because been before being below besides between both but by can cannot could despite did do does doing due
+    during e each eg either especially et etc even few finally first for from further furthermore g had has have having
+    he hence her here him his how however i ie if in including instead into is it its itself just many may me might more
+    moreover most much must my namely neither no nor not now of off often on once one only onto or other others our ours
+    out over own rather s same several she should since so some specifically still such t than that the their them
+    themselves then there thereby therefore these they this those though through thus to too toward towards under unlike
+    until up upon us very via was we well were what when where whereas whether which while who whom whose why will with
+    within without would yet you your
+    anyone looking need needed please somebody someone want wanted""".split()  # noqa: SIM905
+)
+BREAK, SKIP = 0, 1
+
+
+@lru_cache(maxsize=1 << 19)
+def term_of(token: str) -> int:
+    if not token[0].isalnum():
+        return BREAK
+    if token in STOP_WORDS:
+        return SKIP
+    # A stemmer is not thread-safe, and costs less to make than to lock.
+    stem = Stemmer.Stemmer("english", 0).stemWord(BRITISH_S.sub("z", anyascii(token).lower()))
+    return xxhash.xxh3_64_intdigest(stem.encode())
+
+
+def tokens(text: str) -> list[str]:
+    return TOKEN.findall(unicodedata.normalize("NFKC", text).lower())
+
+
+def terms_of(texts: Iterable[str]) -> tuple[tuple[Ints, Terms], tuple[Ints, Terms]]:
+    """The words, then the pairs, each as (number of its text, term). No pair spans punctuation."""
+    coded = [[*map(term_of, tokens(text)), BREAK] for text in texts]
+    terms = np.fromiter(chain.from_iterable(coded), np.uint64)
+    owners = np.repeat(np.arange(len(coded), dtype=np.int32), [len(text) for text in coded])
+    owners, terms = owners[terms != SKIP], terms[terms != SKIP]
+    is_word = terms != BREAK
+    is_pair = is_word[:-1] & is_word[1:]
+    pairs = terms[:-1][is_pair] * np.uint64(0x9E3779B97F4A7C15) + terms[1:][is_pair]
+    return (owners[is_word], terms[is_word]), (owners[:-1][is_pair], pairs)

@@ -1,0 +1,108 @@
+"""The one training loop: seeded, stopped early, resumable, and spread over processes by accelerate."""
+
+import copy
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from accelerate import PartialState
+from accelerate.utils import reduce
+from torch import Tensor, nn
+
+from convene.progress import console, progress
+from ml.arrays import Ints
+
+PATIENCE = 2
+WARM_UP_STEPS = 10
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """One model and how it learns. Examples are numbered from 0."""
+
+    name: str
+    model: nn.Module
+    rates: Iterable[tuple[Iterable[nn.Parameter], float]]
+    examples: int
+    batch_size: int
+    epochs: int
+    loss: Callable[[Ints, np.random.Generator], Tensor]
+    validate: Callable[[], float] | None = None
+    """Higher is better."""
+    weight_decay: float = 0.0
+
+
+@dataclass(frozen=True)
+class Trainer:
+    seed: int
+    checkpoints: Path
+    """Particular to the data, the recipe and the seed."""
+
+    @property
+    def processes(self) -> Any:
+        return PartialState(cpu=not torch.cuda.is_available())
+
+    @property
+    def device(self) -> torch.device:
+        return torch.device(self.processes.device)
+
+    def fit(self, lesson: Lesson) -> None:
+        """Leaves the model at its best epoch, ready for inference."""
+        model = lesson.model.to(self.device)
+        groups = [{"params": list(parameters), "lr": rate, "peak": rate} for parameters, rate in lesson.rates]
+        optimizer = torch.optim.AdamW(groups, weight_decay=lesson.weight_decay, fused=True)
+        checkpoint = self.checkpoints / f"{lesson.name}.pt"
+        state: dict[str, Any] = {"epoch": 0, "best epoch": 0, "score": -math.inf, "best": model.state_dict()}
+        if checkpoint.exists():
+            state = torch.load(checkpoint, map_location=self.device, weights_only=True)
+            model.load_state_dict(state["model"])
+            optimizer.load_state_dict(state["optimizer"])
+            console.print(f"Resuming the {lesson.name} after epoch {state['epoch']}")
+        steps = math.ceil(lesson.examples / lesson.batch_size)
+        with progress(f"Training the {lesson.name}", steps * (lesson.epochs - state["epoch"])) as advance:
+            while steps and state["epoch"] < min(lesson.epochs, state["best epoch"] + PATIENCE):
+                self._epoch(lesson, optimizer, state["epoch"], steps, advance)
+                state["epoch"] += 1
+                score = self._score(lesson) if lesson.validate else state["epoch"]
+                if score > state["score"]:
+                    state |= {"score": score, "best epoch": state["epoch"], "best": copy.deepcopy(model.state_dict())}
+                self._save(state | {"model": model.state_dict(), "optimizer": optimizer.state_dict()}, checkpoint)
+        model.load_state_dict(state["best"])
+        model.eval()
+
+    def _epoch(
+        self, lesson: Lesson, optimizer: torch.optim.Optimizer, epoch: int, steps: int, advance: Callable[[float], None]
+    ) -> None:
+        rank, processes = self.processes.process_index, self.processes.num_processes
+        order = np.random.default_rng([self.seed, epoch]).permutation(lesson.examples)
+        random = np.random.default_rng([self.seed, epoch, rank + 1])
+        torch.manual_seed(int(random.integers(1 << 31)))
+        lesson.model.train()
+        for step, batch in enumerate(np.array_split(order, steps), epoch * steps):
+            for group in optimizer.param_groups:
+                group["lr"] = group["peak"] * min((step + 1) / WARM_UP_STEPS, 1.02 - step / (steps * lesson.epochs))
+            optimizer.zero_grad()
+            lesson.loss(batch[rank % len(batch) :: processes], random).backward()
+            if processes > 1:
+                for parameter in lesson.model.parameters():
+                    if parameter.grad is not None:
+                        parameter.grad = reduce(parameter.grad, "mean")
+            optimizer.step()
+            advance(1)
+
+    def _score(self, lesson: Lesson) -> float:
+        assert lesson.validate
+        lesson.model.eval()
+        with torch.no_grad():
+            # Averaged, so that every process stops at the same epoch.
+            return float(reduce(torch.tensor(lesson.validate(), device=self.device), "mean"))
+
+    def _save(self, state: dict[str, Any], checkpoint: Path) -> None:
+        if self.processes.is_main_process:
+            self.checkpoints.mkdir(parents=True, exist_ok=True)
+            torch.save(state, checkpoint.with_suffix(".partial"))
+            checkpoint.with_suffix(".partial").replace(checkpoint)

@@ -1,0 +1,107 @@
+"""Teaches the reranker on past works, each asked as a request against a history that hides it."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from convene.ties import HALF_LIFE_YEARS, MAX_TIE_AUTHORS
+from ml.arrays import Floats, Ints
+from ml.features import EDGE_KINDS, features_of
+from ml.generator import Proposal
+from ml.models.reranker import Reranker
+from ml.ranker import Subgraph, Ties, pool
+from ml.retrieval import History, Match
+from ml.training.loop import Lesson, Trainer
+
+
+class Example(NamedTuple):
+    """Held in half precision, with each tie once, because there are tens of thousands."""
+
+    nodes: Floats
+    pairs: Ints
+    edges: Floats
+    is_member: Floats
+    team_size: int
+
+
+def past_ties(history: History, experts: Ints) -> Ties:
+    """The ties that the graph would hold if it held only the visible works."""
+    sizes = history.corpus.team_sizes
+    counted = history.visible & (sizes > 1) & (sizes <= MAX_TIE_AUTHORS)
+    authored = history.corpus.members.columns[:, experts].T
+    works = authored.indices
+    authored.data = counted[works].astype(np.float32)
+    weighted = authored.copy()
+    weighted.data *= np.exp2(-history.ages[works] / HALF_LIFE_YEARS) / (sizes[works] - 1).clip(min=1)
+    joint, others = authored.T.tocsr(), 1 - np.eye(len(experts), dtype=np.float32)
+    return Ties((authored @ joint).toarray() * others, (weighted @ joint).toarray() * others)
+
+
+def example_of(match: Match, proposals: dict[str, Proposal], members: Ints) -> Example:
+    experts = pool(match, proposals)
+    ties = past_ties(match.history, experts)
+    nodes, edges = features_of(Subgraph(match, proposals, experts, len(experts), ties))
+    firsts, seconds = np.nonzero(np.triu(ties.papers))
+    return Example(
+        nodes.astype(np.float16),
+        np.array([firsts, seconds], np.int16),
+        edges[:, firsts, seconds].astype(np.float16),
+        np.isin(experts, members).astype(np.float32),
+        len(members),
+    )
+
+
+class _Batch(NamedTuple):
+    nodes: Tensor
+    edges: Tensor
+    in_pool: Tensor
+    is_member: Tensor
+    team_sizes: Tensor
+
+    @staticmethod
+    def of(examples: Sequence[Example], device: torch.device) -> "_Batch":
+        count, size = len(examples), max(len(example.nodes) for example in examples)
+        nodes = np.zeros((count, size, examples[0].nodes.shape[1]), np.float16)
+        edges = np.zeros((EDGE_KINDS, count, size, size), np.float32)
+        in_pool, is_member = np.zeros((count, size), bool), np.zeros((count, size), np.float32)
+        for number, example in enumerate(examples):
+            own, (firsts, seconds) = (number, slice(len(example.nodes))), example.pairs
+            nodes[own], is_member[own], in_pool[own] = example.nodes, example.is_member, True
+            edges[:, number, firsts, seconds] = edges[:, number, seconds, firsts] = example.edges
+        sizes = np.array([example.team_size for example in examples], np.float32)
+        parts = nodes, edges.swapaxes(0, 1), in_pool, is_member, sizes
+        return _Batch(*(torch.as_tensor(part, device=device) for part in parts))
+
+    def logits(self, model: Reranker) -> list[Tensor]:
+        return [each.masked_fill(~self.in_pool, -30) for each in model(self.nodes.float(), self.edges, self.in_pool)]
+
+    def loss(self, logits: Tensor) -> Tensor:
+        """Listwise, for the order, and pointwise, which makes the scores probabilities."""
+        listwise = -(logits.log_softmax(1) * self.is_member).sum(1) / self.team_sizes
+        pointwise = nn.functional.binary_cross_entropy_with_logits(logits, self.is_member, reduction="none").sum(1)
+        return (listwise + pointwise / 4).mean()
+
+
+def train_reranker(
+    trainer: Trainer, examples: Sequence[Example], validation: Sequence[Example], epochs: int
+) -> Reranker:
+    torch.manual_seed(trainer.seed)
+    sample = np.concatenate([example.nodes for example in examples[:: len(examples) // 500 + 1]], dtype=np.float32)
+    model = Reranker(sample.shape[1])
+    model.mean[:], model.spread[:] = torch.as_tensor(sample.mean(0)), torch.as_tensor(sample.std(0) + 0.05)
+
+    def loss(numbers: Ints, _: np.random.Generator) -> Tensor:
+        batch = _Batch.of([examples[number] for number in numbers], trainer.device)
+        *earlier, last = map(batch.loss, batch.logits(model))
+        return last + 0.1 * sum(earlier)
+
+    def validate() -> float:
+        batches = (_Batch.of(validation[start : start + 32], trainer.device) for start in range(0, len(validation), 32))
+        return -sum(float(batch.loss(batch.logits(model)[-1])) for batch in batches)
+
+    rates = [(model.parameters(), 4e-3)]
+    trainer.fit(Lesson("reranker", model, rates, len(examples), 16, epochs, loss, validate, weight_decay=0.05))
+    return model

@@ -1,0 +1,35 @@
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from convene.works import Work
+from ml.corpus import TABLES, Corpus
+from ml.terms import terms_of
+
+words = st.lists(st.sampled_from(["graph", "graphs", "neural", "the", "parsing", ",", "Müller"]), max_size=6).map(
+    " ".join
+)
+names = st.lists(st.sampled_from("abcd"), unique=True, max_size=3)
+versions = st.lists(
+    st.tuples(st.sampled_from("pqrs"), words, st.none() | st.integers(2000, 2003), names, names), max_size=8
+)
+
+
+def content(corpus):
+    tables = [getattr(corpus, name) for name in TABLES]
+    return corpus.ids, corpus.years.tolist(), [(t.labels.tolist(), t.columns.toarray().tolist()) for t in tables]
+
+
+@given(versions, st.sets(st.sampled_from("pqrs")))
+def test_an_updated_index_equals_a_fresh_one(tmp_path_factory, versions, removed):
+    works = [Work(id, str(n), text, "", year, "", *lists) for n, (id, text, year, *lists) in enumerate(versions)]
+    final = sorted({work.id: work for work in works if work.id not in removed}.values())
+    merged = Corpus.merged([Corpus.of(works[:3]), Corpus.of(works[3:])], {(work.id, work.digest) for work in final})
+    merged.save(folder := tmp_path_factory.mktemp("index"))
+    assert content(Corpus.load(folder)) == content(Corpus.of(final))
+
+
+def test_spellings_of_a_phrase_give_the_same_terms():
+    (_, plain), _ = terms_of(["text summarization by naive models"])
+    (_, varied), _ = terms_of(["Text-Summarisation with NAÏVE model"])
+    assert np.array_equal(plain, varied)
