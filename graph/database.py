@@ -1,7 +1,9 @@
 """The connection to Neo4j, managed or the user's own."""
 
 import logging
+import random
 import re
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, Self
@@ -24,6 +26,7 @@ from graph.schema import migrate
 
 CONNECT_SECONDS = 3
 LOGIN_SECONDS = 10
+MIGRATION_ATTEMPTS = 10
 ALL_ROWS = -1
 ADDRESS = re.compile(r"(bolt|neo4j)(\+s|\+ssc)?://([\w.-]+|\[[0-9a-f:.]+\])(:\d{1,5})?/?(\?\S*)?", re.IGNORECASE)
 
@@ -35,7 +38,7 @@ def connect(settings: Settings) -> "Database":
     """Starts the managed server if it is needed, and brings the schema up to date."""
     database = Database(settings)
     try:
-        migrate(database)
+        _migrate(database)
     except BaseException:
         database.close()
         raise
@@ -96,7 +99,7 @@ class Database:
         if not self.server:
             raise ConveneError("The bulk importer needs the managed server. Unset CONVENE_NEO4J_URI.")
         self.server.import_store(arguments)
-        migrate(self)
+        _migrate(self)
 
     def close(self) -> None:
         self._driver.close()
@@ -150,6 +153,18 @@ class Database:
             raise UnavailableError(
                 f"Cannot reach Neo4j: {str(error).splitlines()[0].rstrip(':.')}. {remedy}"
             ) from error
+
+
+def _migrate(database: Database) -> None:
+    """Processes that migrate at once can deadlock. Neo4j lets one go on, and the others come after it."""
+    for attempt in range(1, MIGRATION_ATTEMPTS):
+        try:
+            return migrate(database)
+        except UnavailableError as error:
+            if not isinstance(error.__cause__, TransientError):
+                raise
+            time.sleep(random.uniform(0, attempt / 4))
+    return migrate(database)
 
 
 def _driver(uri: str, auth: tuple[str, str] | None, **options: Any) -> neo4j.Driver:

@@ -22,6 +22,17 @@ def test_each_thread_reads_what_it_wrote(settings, scheme):
             assert list(pool.map(write_then_read, "abcdefgh")) == list("abcdefgh")
 
 
+def test_several_clients_can_migrate_at_once(settings, database):
+    constraints = database.read("SHOW CONSTRAINTS YIELD name")
+    database.write("MATCH (n) DELETE n")
+    for (name,) in constraints:
+        database.write(f"DROP CONSTRAINT `{name}`")
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda _: connect(settings).close(), range(4)))
+    assert set(database.read("SHOW CONSTRAINTS YIELD name")) == set(constraints)
+
+
 def test_a_transaction_is_all_or_nothing(database):
     with pytest.raises(ConveneError, match="already exists"), database.transaction() as transaction:
         transaction.run("CREATE (:Expert {id: 'a'})")
