@@ -33,7 +33,7 @@ LAYOUT = Layout(
 )
 
 
-class Named(Struct):
+class Named(Struct, omit_defaults=True):
     id: str | None = None
     display_name: str | None = None
     keyword: str | None = None
@@ -77,7 +77,9 @@ class Work(Struct):
 
     @property
     def may_lack_authors(self) -> bool:
-        return bool(self.is_authors_truncated) or len(self.authorships or ()) == AUTHORS_IN_A_LIST_REPLY
+        if self.is_authors_truncated is None:
+            return len(self.authorships or ()) == AUTHORS_IN_A_LIST_REPLY
+        return self.is_authors_truncated
 
     def record(self) -> Entry:
         title = self.title or self.display_name or ""
