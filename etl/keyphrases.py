@@ -6,108 +6,105 @@ several titles of the network, and a text's topics are the established phrases i
 
 import re
 from bisect import bisect_right
-from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
-from typing import NamedTuple
+from itertools import chain
+from operator import itemgetter
 
 from convene.phrases import phrase_key
-from etl.stopwords import FILLER_KEYS, GENERIC_KEYS, STOP_WORDS
+from etl.stopwords import FILLERS, GENERIC, LONG_FILLERS, PROPER_NAMES, STOP_WORDS, VAGUE_PHRASES
 
 MAX_TOPICS = 6
-MIN_TOPICS = 2
+ENOUGH_TOPICS = 3
 MAX_WORDS = 4
 TITLE_WEIGHT = 3
 TIERS = (2, 5, 20)
 """Numbers of titles. Only these steps count, so that a new title seldom changes the topics of other papers."""
 
+# What one occurrence is worth in each tier. A topic needs 1 in all, and a single word is more often too broad.
+PHRASE_WORTH = (0.25, 0.75, 1.25, 1.75)
+WORD_WORTH = (0.0, 0.13, 0.25, 0.34)
+
 BREAK = "|"
-_TOKEN = re.compile(r"\w+(?:[-'.]\w+)*(?:\+\+|#)?|\S")
+_TOKEN = re.compile(r"(?<!\w)[ld]'|\w+(?:[-'.]\w+)*(?:\+\+|#)?|\S")
 _TYPOGRAPHY = str.maketrans("\u2010\u2011\u2019", "--'")
-_PART = re.compile(r"[^-]+")
-_ADVERB = re.compile(
-    r"(?:al|ent|ant|ive|ous|ate|ect|ing|ite|ide|ist|ar|ab|ib|ful|ict|ici?t|ge|ed|ke|ng|ck|si|ri|gh|in|on)ly"
+_NOT_CONTENT = re.compile(r"^[\d-]+$|\d{4}|\.|'$|ly$")
+_CONTENT_IN_LY = re.compile(r"(?:anoma|assemb|distant|ear|elder|fami|f|ita|monopo|supp|weak)ly$")
+_ADJECTIVE = re.compile(
+    r"(?:-(?:driven|aware|level|specific|like|free|scale)|[^e]ed|ous|[ai]ble|[st]ive|ic|al|'s)$|^(?:multi|non)$"
 )
-_MODIFIER = re.compile(
-    r"-(?:based|driven|aware|level|specific|oriented|guided|like|free|scale)$|[^e]ed$|(?:ical|ional|ous)$"
+_NOUN_LIKE_AN_ADJECTIVE = re.compile(
+    r"(?:retriev|sign|journ|hospit|anim|materi|surviv|\btri|met|cryst|remov|interv|capit|miner|\bcor|\bco|dispos|renew)al$"
+    r"|(?:\blog|mus|traff|top|metr|plast|clin|dem|arab|iceland)ic$|(?:narra|objec|adjec)tive$|(?:\bt|vari)able$|shed$"
 )
 
+Phrase = tuple[str, str, int]
+"""A key, a spelling, and a bit for each word of the run that it covers."""
 
-class Phrase(NamedTuple):
-    key: str
-    spelling: str
-    start: int
-    end: int
+Run = tuple[Phrase, ...]
+_key_of = itemgetter(0)
 
 
 class Text:
     def __init__(self, title: str, abstract: str) -> None:
-        self._title = _runs(title)
-        self._abstract = _runs(abstract)
+        self._runs = _runs(title) * TITLE_WEIGHT + _runs(abstract)
 
     def terms(self) -> set[str]:
         """The keys of all phrases whose tier bears on the topics."""
-        return {phrase.key for run in (*self._title, *self._abstract) for phrase in run}
+        return set(map(_key_of, chain.from_iterable(self._runs)))
 
     def topics(self, tiers: Mapping[str, int]) -> dict[str, str]:
         """Keys with their spellings, the most important first."""
-        scores: Counter[str] = Counter()
-        phrases: dict[str, Phrase] = {}
-        for runs, weight in ((self._title, TITLE_WEIGHT), (self._abstract, 1)):
-            for run in runs:
-                for phrase in _established(run, tiers):
-                    scores[phrase.key] += weight
-                    phrases.setdefault(phrase.key, phrase)
-        ranked = sorted(scores, key=lambda key: -_worth(phrases[key], scores[key], tiers[key]))
-        candidates = [phrases[key] for key in ranked if _worth(phrases[key], scores[key], tiers[key]) >= 2]
-        topics = _distinct(candidates, MAX_TOPICS)
-        if len(topics) < MIN_TOPICS:
-            topics = _distinct(candidates + self._own_phrases(tiers), MIN_TOPICS + 1)
-        return topics
-
-    def _own_phrases(self, tiers: Mapping[str, int]) -> list[Phrase]:
-        """What the text itself stresses, for a subject that the network has not seen before."""
-        runs = Counter([*self._title * TITLE_WEIGHT, *self._abstract])
-        phrases = [run[0] for run, weight in runs.most_common() if weight > 1 or not self._title]
-        return sorted(phrases, key=lambda phrase: phrase.end - phrase.start == 1)
+        worth: dict[str, float] = {}
+        spellings: dict[str, str] = {}
+        for run in self._runs:
+            for key, spelling, _ in run if len(run) == 1 else _established(run, tiers):
+                scale = PHRASE_WORTH if " " in spellings.setdefault(key, spelling) else WORD_WORTH
+                worth[key] = worth.get(key, 0) + scale[tiers.get(key, 0)]
+        ranked = sorted(worth, key=worth.__getitem__, reverse=True)
+        sure = [key for key in ranked if worth[key] >= 1]
+        keys = _distinct(sorted(sure, key=lambda key: " " not in spellings[key]), MAX_TOPICS)
+        if len(keys) < ENOUGH_TOPICS:  # What a title says once will do, on a subject that is new to the network.
+            keys = _distinct(keys + [key for key in ranked if worth[key] >= 0.5], ENOUGH_TOPICS) or ranked[:2]
+        return {key: spellings[key] for key in keys}
 
 
 def evidence(title: str) -> set[str]:
     """The keys of the phrases that stand whole in a title."""
-    return {run[0].key for run in _runs(title) if run[0].start == 0}
+    return {key for (key, _, words), *_ in _runs(title) if words & 1}
 
 
 def tier(titles: int) -> int:
     return bisect_right(TIERS, titles)
 
 
-def _worth(phrase: Phrase, occurrences: int, tier: int) -> float:
-    """A single word is more often too broad, and needs more in its favour."""
-    return occurrences * (tier / 3 if " " not in phrase.spelling else tier + 0.5)
-
-
-def _established(run: tuple[Phrase, ...], tiers: Mapping[str, int]) -> list[Phrase]:
-    known = [phrase for phrase in run if phrase.key in tiers]
+def _established(run: Run, tiers: Mapping[str, int]) -> Iterable[Phrase]:
+    """The best established phrases that do not overlap, or else the longest."""
+    known = [phrase for phrase in run if phrase[0] in tiers]
     if len(known) < 2:
-        return known
-    chosen: list[Phrase] = []
-    for phrase in sorted(known, key=lambda phrase: -tiers[phrase.key]):
-        if all(phrase.end <= other.start or other.end <= phrase.start for other in chosen):
+        return known or run[:1]
+    chosen, covered = [], 0
+    for phrase in sorted(known, key=lambda phrase: -tiers[phrase[0]]):
+        if not phrase[2] & covered:
             chosen.append(phrase)
+            covered |= phrase[2]
     return chosen
 
 
-def _distinct(phrases: list[Phrase], limit: int) -> dict[str, str]:
-    topics: dict[str, str] = {}
-    for phrase in phrases:
-        if len(topics) < limit and not any(phrase.key in key or key in phrase.key for key in topics):
-            topics[phrase.key] = phrase.spelling
-    return topics
+def _distinct(keys: list[str], limit: int) -> list[str]:
+    chosen: list[str] = []
+    for key in keys:
+        for other in chosen:
+            if key in other or other in key:
+                break
+        else:
+            chosen.append(key)
+    return chosen[:limit]
 
 
-def _runs(text: str) -> list[tuple[Phrase, ...]]:
+def _runs(text: str) -> list[Run]:
     words = " ".join(map(_words, (text.lower() if text.isupper() else text).split()))
-    return list(filter(None, map(_phrases, words.split(BREAK))))
+    return list(filter(None, map(_phrases, filter(None, map(str.strip, words.split(BREAK))))))
 
 
 @lru_cache(maxsize=1 << 19)
@@ -116,40 +113,49 @@ def _words(token: str) -> str:
     return " ".join(map(_word, _TOKEN.findall(token.translate(_TYPOGRAPHY))))
 
 
+@lru_cache(maxsize=1 << 18)
 def _word(word: str) -> str:
     lower = word.lower()
-    is_adverb = lower.endswith("ly") and _ADVERB.search(lower) and lower not in ("weakly", "distantly")
-    if lower in STOP_WORDS or is_adverb or lower.endswith("'s") or not 1 < len(word) < 40:
+    if (
+        lower in STOP_WORDS
+        or not 1 < len(word) < 40
+        or (_NOT_CONTENT.search(lower) and not _CONTENT_IN_LY.match(lower))
+    ):
         return BREAK
-    if word.replace(".", "").replace("-", "").isdigit() or re.search(r"\d{4}|\.", word):
-        return BREAK
-    # Capitals inside a word mark an acronym or a name, and a leading one marks nothing.
-    return _PART.sub(lambda part: part[0] if part[0][1:] != part[0][1:].lower() else part[0].lower(), word)
+    return "-".join(map(_cased, word.split("-")))
 
 
-_word_key = lru_cache(maxsize=1 << 18)(phrase_key)
+def _cased(part: str) -> str:
+    """Capitals inside a word mark an acronym or a name, and a leading one marks nothing."""
+    lower = part.lower()
+    return part if part[1:] != lower[1:] else PROPER_NAMES.get(lower, lower)
+
+
+@lru_cache(maxsize=1 << 18)
+def _analysed(word: str) -> tuple[str, bool]:
+    """Its key, and whether it can end a topic."""
+    key, lower = phrase_key(word), word.lower()
+    is_adjective = _ADJECTIVE.search(lower) and not _NOUN_LIKE_AN_ADJECTIVE.search(lower)
+    return key, not (is_adjective or key in FILLERS)
 
 
 @lru_cache(maxsize=1 << 20)
-def _phrases(run: str) -> tuple[Phrase, ...]:
+def _phrases(run: str) -> Run:
     """The phrases inside a run, longest first and then rightmost first, since English puts the head noun last."""
-    words = run.split()
-    keys = list(map(_word_key, words))
-    while keys and keys[-1] in FILLER_KEYS:
-        keys.pop()
+    words = run.split(" ")[-3 * MAX_WORDS :]
+    keys, can_end = zip(*map(_analysed, words), strict=True)
     size = len(keys)
-    ends = [
-        end for end in range(size, 0, -1) if keys[end - 1] not in FILLER_KEYS and not _MODIFIER.search(words[end - 1])
-    ]
+    while size and (keys[size - 1] in FILLERS or (size > 2 and keys[size - 1] in LONG_FILLERS)):
+        size -= 1
+    if size == 1:
+        return ((keys[0], words[0], 1),) if can_end[0] and keys[0] not in GENERIC and len(keys[0]) > 2 else ()
     return tuple(
-        Phrase("".join(keys[end - length : end]), " ".join(words[end - length : end]), end - length, end)
-        for length in range(min(size, MAX_WORDS), 1 if size > 1 else 0, -1)
-        for end in ends
-        if end >= length and _is_topical(keys[end - length : end])
+        (key, " ".join(words[start:end]), (1 << end) - (1 << start))
+        for start, end in _spans(size)
+        if can_end[end - 1] and keys[start] != "use" and (key := "".join(keys[start:end])) not in VAGUE_PHRASES
     )
 
 
-def _is_topical(keys: list[str]) -> bool:
-    if len(keys) == 1:
-        return keys[0] not in GENERIC_KEYS and len(keys[0]) > 2
-    return keys[0] not in FILLER_KEYS
+@lru_cache
+def _spans(size: int) -> list[tuple[int, int]]:
+    return [(end - length, end) for length in range(MAX_WORDS, 1, -1) for end in range(size, length - 1, -1)]

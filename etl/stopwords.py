@@ -21,41 +21,60 @@ das dem den der die ein eine für im mit und von zu zum zur con del el las los p
 # Verbs that say what authors do to a topic. Every form of each is a stop word.
 _VERBS = """
 accelerate achieve adapt add address advance affect aim allow analyse analyze apply argue assess augment automate avoid
-become boost bridge bring build capture characterize characterise collect combine compare conduct consider consist
+become bring capture characterize characterise collect combine compare conduct consider consist
 construct contain contribute create deal define demonstrate derive describe detect determine develop discover discuss
 employ enable enhance enrich establish estimate evaluate examine exceed exist expand explain exploit explore extend extract
 facilitate find generate get give go help identify illustrate implement improve include incorporate increase indicate
 induce infer inject integrate introduce investigate involve leverage make meet mitigate need observe obtain offer optimize
 outperform overcome perform predict produce propose prove provide quantify recognize reduce rely remain represent require
-resolve rethink reveal revisit see seek select show solve suggest tackle take uncover use utilize utilise validate visualize
-visualise yield
+resolve rethink reveal revisit see seek select show solve suggest tackle take uncover utilize utilise validate visualize
+visualise annotate connect know manage mean understand
 """
 
 _VAGUE_WORDS = """
 able accurate additional advanced alternative appropriate available based basic built called certain challenging common
 comparative competitive comprehensive considerable current different difficult driven easy effective efficient empirical
-enhanced entire essential experimental extensive fast faster feasible flexible found general given good great important
+enhanced entire essential experimental extensive fast faster feasible flexible found given good great important
 initial interesting key known large-scale larger latest main major made multiple necessary new next novel numerous ongoing
 overall particular popular possible powerful practical preliminary present presented presents presenting previous
 promising quick recent related relevant results robust scalable shown significant similar simple specific
 state-of-the-art strong substantial successful suitable superior supporting supports systematic taken traditional typical
 unified useful various wide paper papers article study studies survey overview proceedings workshop conference tutorial
 introduction preface report reports submission submissions case findings insights lessons note notes perspective
-perspectives towards toward
+perspectives using used uses designing measuring studying bridging learn learns far partir
 """
 
-# Nouns that add nothing at either end of a topic: "dependency parsing approach".
+# Nouns that add nothing at the end of a topic: "dependency parsing approach".
 _FILLERS = """
-approach method methodology technique framework task problem issue challenge strategy solution scheme algorithm tool
-toolkit experiment result performance baseline benchmark dataset setting scenario paradigm application research work
-project effort aspect kind type way example purpose goal role impact effect improvement investigation comparison
-description demonstration demo prototype platform pipeline procedure community researcher literature field area capability
-ability track session shared
+approach method methodology technique framework task issue challenge strategy solution scheme tool toolkit experiment
+result performance baseline benchmark dataset setting scenario paradigm application research work project effort aspect
+kind type way example purpose goal impact improvement investigation comparison description demonstration demo prototype
+pipeline procedure researcher literature capability ability track session shared look number amount variety consideration
+"""
+
+# The same, but only after two words or more: "machine translation system", and not "recommender system".
+_LONG_FILLERS = "system algorithm problem platform community"
+
+# Phrases that are common in titles and still say nothing of a paper's subject.
+_VAGUE_PHRASES = """
+training data, test set, test data, data set, natural language, large scale, real world, real time, gold standard,
+open source, ground truth, book review, design space, domain expert, large corpus, labeled data, annotated data,
+language pair, source language, target language, automatic generation, automatic detection, automatic extraction,
+automatic identification, sentence level, word level, high quality, future direction, interactive poster, special section
+"""
+
+_NAMES = """
+African Alzheimer's American Arabic Asian Basque Bayesian Bengali Boolean Bulgarian Chinese COVID Croatian Czech Danish Dutch
+English European Finnish Fourier French Gaussian German Greek Hebrew Hindi Hungarian Icelandic Indian Indonesian Italian
+Japanese Korean Latin Mandarin Markov Norwegian Parkinson's Persian Polish Portuguese Romanian Russian Sanskrit Spanish
+Swedish Tamil Thai Turkish Twitter Urdu Vietnamese Wikipedia
 """
 
 # Words that can be part of a topic ("language model") and are never one by themselves.
 _GENERIC_WORDS = """
-account accuracy acquisition action activity adaptation amount analysis annotated annotation answer architecture art
+alternative area base basis code decision dimension discussion downstream effect effectiveness evolution field general hard hybrid
+interest map mapping means notion participation past position reflection respect role status subtask summary talk treatment
+university use utility validation whole yield account accuracy acquisition action activity adaptation amount analysis annotated annotation answer architecture art
 assessment attribute author automatic automatically automated behavior benefit book building category change choice class
 classification collection combination complex complexity component computation computational computer concept condition
 constraint construction content context contribution control corpus cost creation data database definition design detail
@@ -81,10 +100,12 @@ def _forms(verb: str) -> list[str]:
     return [verb, f"{verb}s", f"{stem}es", f"{stem}ed", f"{stem}ing", f"{verb}{verb[-1]}ing"]
 
 
-STOP_WORDS = {
-    *_FUNCTION_WORDS.split(),
-    *_VAGUE_WORDS.split(),
-    *(form for verb in _VERBS.split() for form in _forms(verb)),
-}
-FILLER_KEYS = set(map(phrase_key, _FILLERS.split()))
-GENERIC_KEYS = FILLER_KEYS | set(map(phrase_key, _GENERIC_WORDS.split()))
+_VERB_FORMS = {form for verb in _VERBS.split() for form in _forms(verb)}
+_TERMS_OF_ART = {"augmented", "automated", "extended", "induced", "integrated", "understanding", "applied"}
+
+STOP_WORDS = {*_FUNCTION_WORDS.split(), *_VAGUE_WORDS.split(), *_VERB_FORMS} - _TERMS_OF_ART
+FILLERS = set(map(phrase_key, _FILLERS.split()))
+LONG_FILLERS = set(map(phrase_key, _LONG_FILLERS.split()))
+GENERIC = FILLERS | LONG_FILLERS | set(map(phrase_key, _GENERIC_WORDS.split()))
+VAGUE_PHRASES = set(map(phrase_key, _VAGUE_PHRASES.split(",")))
+PROPER_NAMES = {name.lower(): name for name in _NAMES.split()}

@@ -9,7 +9,7 @@ from itertools import chain
 import msgspec
 from xxhash import xxh3_64_hexdigest
 
-from convene.phrases import organization_key, organization_name
+from convene.phrases import organizations_in
 from convene.records import Author, Profile
 from convene.ties import MAX_TIE_AUTHORS, UNDATED_AGE_YEARS, tie_strength
 from etl.identity import block_of
@@ -86,8 +86,8 @@ class Expert:
         names: dict[str, str] = {}
         years: dict[str, Row] = {}
         for org, year in sorted(stated, key=lambda pair: pair[::-1]):
-            if key := organization_key(org):
-                names[key], years[key] = organization_name(org), (None if year == math.inf else year,)
+            for key, name in organizations_in(org).items():
+                names[key], years[key] = name, (None if year == math.inf else year,)
         return names, years
 
 

@@ -54,12 +54,9 @@ def labels_of(group: list[Entry]) -> Labels | None:
 def keyed(skills: Iterable[str]) -> dict[str, str]:
     topics: dict[str, str] = {}
     for skill in skills:
-        if key := phrase_key(skill)[:MAX_KEY_LENGTH]:
+        if key := phrase_key(skill):
             topics.setdefault(key, skill)
     return topics
-
-
-MAX_KEY_LENGTH = 500
 
 
 def _given(record: Record, group: list[Entry]) -> dict[str, str]:
