@@ -36,6 +36,24 @@ class Client:
     def get_expert(self, request: pb.GetExpertRequest) -> pb.GetExpertResponse:
         return self._call(self._stub.GetExpert, request)
 
+    def find_people(self, request: pb.FindPeopleRequest) -> pb.FindPeopleResponse:
+        return self._call(self._stub.FindPeople, request)
+
+    def score_team(self, request: pb.ScoreTeamRequest) -> pb.ScoreTeamResponse:
+        return self._call(self._stub.ScoreTeam, request)
+
+    def replace_member(self, request: pb.ReplaceMemberRequest) -> pb.ReplaceMemberResponse:
+        return self._call(self._stub.ReplaceMember, request)
+
+    def explain(self, request: pb.ExplainRequest) -> pb.ExplainResponse:
+        return self._call(self._stub.Explain, request)
+
+    def check_conflicts(self, request: pb.CheckConflictsRequest) -> pb.CheckConflictsResponse:
+        return self._call(self._stub.CheckConflicts, request)
+
+    def assign_panels(self, request: pb.AssignPanelsRequest) -> pb.AssignPanelsResponse:
+        return self._call(self._stub.AssignPanels, request)
+
     def _call(self, method: Callable[..., Response], request: object) -> Response:
         try:
             return method(request, timeout=self._timeout)

@@ -37,6 +37,8 @@ class Shortlisting(NamedTuple):
 
     experts: dict[str, float]
     team: list[str]
+    coverage: float = 0
+    collaboration: float = 0
 
 
 class Pipeline:
@@ -85,12 +87,33 @@ class Pipeline:
         self._require([request.id])
         return pb.GetExpertResponse(**evidence.expert(self.database, request.id, limit=20) or {})
 
+    def find_people(self, request: pb.FindPeopleRequest) -> pb.FindPeopleResponse:
+        raise ConveneError("FindPeople is not available yet.")
+
+    def score_team(self, request: pb.ScoreTeamRequest) -> pb.ScoreTeamResponse:
+        raise ConveneError("ScoreTeam is not available yet.")
+
+    def replace_member(self, request: pb.ReplaceMemberRequest) -> pb.ReplaceMemberResponse:
+        raise ConveneError("ReplaceMember is not available yet.")
+
+    def explain(self, request: pb.ExplainRequest) -> pb.ExplainResponse:
+        raise ConveneError("Explain is not available yet.")
+
+    def check_conflicts(self, request: pb.CheckConflictsRequest) -> pb.CheckConflictsResponse:
+        raise ConveneError("CheckConflicts is not available yet.")
+
+    def assign_panels(self, request: pb.AssignPanelsRequest) -> pb.AssignPanelsResponse:
+        raise ConveneError("AssignPanels is not available yet.")
+
     def shortlist(self, request: pb.FormTeamRequest, top: int) -> Shortlisting:
         ranking = self._rank(request)
         teams = self._teams(ranking, request)
         ids = self._best_available(ranking, top, request.exclude)
         scores = dict(zip(ids, ranking.scores(ids).tolist(), strict=True))
-        return Shortlisting(scores, _by_score(ranking, teams.ids(teams.members[0])) if teams else [])
+        if not teams:
+            return Shortlisting(scores, [])
+        _, coverage, collaboration = teams.objective.measures(teams.members[0])
+        return Shortlisting(scores, _by_score(ranking, teams.ids(teams.members[0])), coverage, collaboration)
 
     def _rank(self, request: pb.FormTeamRequest | pb.FindExpertsRequest) -> Ranking:
         task = limits.task_of(request.task, request.skills)

@@ -44,6 +44,12 @@ def serving(pipeline: Pipeline, host: str, port: int) -> Iterator[int]:
         FormTeam=_handler(pipeline.form_team),
         FindExperts=_handler(pipeline.find_experts),
         GetExpert=_handler(pipeline.get_expert),
+        FindPeople=_handler(pipeline.find_people),
+        ScoreTeam=_handler(pipeline.score_team),
+        ReplaceMember=_handler(pipeline.replace_member),
+        Explain=_handler(pipeline.explain),
+        CheckConflicts=_handler(pipeline.check_conflicts),
+        AssignPanels=_handler(pipeline.assign_panels),
     )
     add_ConveneServiceServicer_to_server(cast(ConveneServiceServicer, servicer), server)
     checks = health.HealthServicer()

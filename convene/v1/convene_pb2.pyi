@@ -7,6 +7,7 @@ from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -17,6 +18,62 @@ else:
     from typing_extensions import TypeAlias as _TypeAlias, Never as _Never
 
 DESCRIPTOR: _descriptor.FileDescriptor
+
+class _Purpose:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _PurposeEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Purpose.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    PURPOSE_UNSPECIFIED: _Purpose.ValueType  # 0
+    """A project."""
+    PURPOSE_PROJECT: _Purpose.ValueType  # 1
+    """Rewards past collaboration."""
+    PURPOSE_PANEL: _Purpose.ValueType  # 2
+    """Members have no conflict with one another, and distance between them is rewarded."""
+    PURPOSE_BRIDGE: _Purpose.ValueType  # 3
+    """Rewards members from circles that have not worked together, yet are a short path apart."""
+
+class Purpose(_Purpose, metaclass=_PurposeEnumTypeWrapper):
+    """What a team is for."""
+
+PURPOSE_UNSPECIFIED: Purpose.ValueType  # 0
+"""A project."""
+PURPOSE_PROJECT: Purpose.ValueType  # 1
+"""Rewards past collaboration."""
+PURPOSE_PANEL: Purpose.ValueType  # 2
+"""Members have no conflict with one another, and distance between them is rewarded."""
+PURPOSE_BRIDGE: Purpose.ValueType  # 3
+"""Rewards members from circles that have not worked together, yet are a short path apart."""
+Global___Purpose: _TypeAlias = Purpose  # noqa: Y015
+
+class _LinkKind:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _LinkKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_LinkKind.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    LINK_KIND_UNSPECIFIED: _LinkKind.ValueType  # 0
+    """Never sent."""
+    LINK_KIND_SAME_PERSON: _LinkKind.ValueType  # 1
+    """They are, or may be, one person."""
+    LINK_KIND_COAUTHOR: _LinkKind.ValueType  # 2
+    """A joint work."""
+    LINK_KIND_ORGANIZATION: _LinkKind.ValueType  # 3
+    """A shared organization."""
+
+class LinkKind(_LinkKind, metaclass=_LinkKindEnumTypeWrapper):
+    """What joins two people."""
+
+LINK_KIND_UNSPECIFIED: LinkKind.ValueType  # 0
+"""Never sent."""
+LINK_KIND_SAME_PERSON: LinkKind.ValueType  # 1
+"""They are, or may be, one person."""
+LINK_KIND_COAUTHOR: LinkKind.ValueType  # 2
+"""A joint work."""
+LINK_KIND_ORGANIZATION: LinkKind.ValueType  # 3
+"""A shared organization."""
+Global___LinkKind: _TypeAlias = LinkKind  # noqa: Y015
 
 @_typing.final
 class FormTeamRequest(_message.Message):
@@ -31,25 +88,44 @@ class FormTeamRequest(_message.Message):
     EXCLUDE_FIELD_NUMBER: _builtins.int
     TEAMS_FIELD_NUMBER: _builtins.int
     GENERATOR_FIELD_NUMBER: _builtins.int
+    MAX_SIZE_FIELD_NUMBER: _builtins.int
+    CONSTRAINTS_FIELD_NUMBER: _builtins.int
+    PURPOSE_FIELD_NUMBER: _builtins.int
+    WEIGHTS_FIELD_NUMBER: _builtins.int
+    SPREAD_FIELD_NUMBER: _builtins.int
     task: _builtins.str
     """The task in any form, from one sentence to a whole abstract. At most 50,000 characters."""
     size: _builtins.int
-    """The number of members, at most 50. With 0, Convene chooses."""
+    """The number of members, at most 50, or with `max_size` the fewest. With 0, Convene chooses."""
     teams: _builtins.int
     """How many teams to propose, at most 10. With 0, three."""
     generator: _builtins.str
     """"retrieval", "ptf" or "rag": use that generator alone, without the reranker."""
+    max_size: _builtins.int
+    """The most members, which makes `size` a range."""
+    purpose: Global___Purpose.ValueType
+    """Which ties between members are wanted."""
+    spread: _builtins.float
+    """From 0 to 1: how far to favour, among equally suited people, those with fewer works."""
     @_builtins.property
     def skills(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Expertise that the team should cover. At most 50."""
 
     @_builtins.property
     def include(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """People who must be on every team."""
+        """People who must be on every team: a partial team to complete. The constraints hold for them too."""
 
     @_builtins.property
     def exclude(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """People who must be on no team."""
+
+    @_builtins.property
+    def constraints(self) -> Global___Constraints:
+        """What must hold for every team."""
+
+    @_builtins.property
+    def weights(self) -> Global___Weights:
+        """Replaces the purpose's own weights."""
 
     def __init__(
         self,
@@ -61,14 +137,164 @@ class FormTeamRequest(_message.Message):
         exclude: _abc.Iterable[_builtins.str] | None = ...,
         teams: _builtins.int = ...,
         generator: _builtins.str = ...,
+        max_size: _builtins.int = ...,
+        constraints: Global___Constraints | None = ...,
+        purpose: Global___Purpose.ValueType = ...,
+        weights: Global___Weights | None = ...,
+        spread: _builtins.float = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["constraints", b"constraints", "weights", b"weights"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["exclude", b"exclude", "generator", b"generator", "include", b"include", "size", b"size", "skills", b"skills", "task", b"task", "teams", b"teams"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["constraints", b"constraints", "exclude", b"exclude", "generator", b"generator", "include", b"include", "max_size", b"max_size", "purpose", b"purpose", "size", b"size", "skills", b"skills", "spread", b"spread", "task", b"task", "teams", b"teams", "weights", b"weights"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___FormTeamRequest: _TypeAlias = FormTeamRequest  # noqa: Y015
+
+@_typing.final
+class Constraints(_message.Message):
+    """What must hold. An unset field asks for nothing. A person's organizations are their latest."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    INDEPENDENT_OF_FIELD_NUMBER: _builtins.int
+    WINDOW_FIELD_NUMBER: _builtins.int
+    ACTIVE_SINCE_FIELD_NUMBER: _builtins.int
+    ALLOW_UNAVAILABLE_FIELD_NUMBER: _builtins.int
+    ORGANIZATIONS_FIELD_NUMBER: _builtins.int
+    EXCLUDE_ORGANIZATIONS_FIELD_NUMBER: _builtins.int
+    REQUIRED_SKILLS_FIELD_NUMBER: _builtins.int
+    MAX_PER_ORGANIZATION_FIELD_NUMBER: _builtins.int
+    MIN_ORGANIZATIONS_FIELD_NUMBER: _builtins.int
+    MIN_SENIOR_FIELD_NUMBER: _builtins.int
+    MIN_EARLY_CAREER_FIELD_NUMBER: _builtins.int
+    ALLOW_COAUTHORS_FIELD_NUMBER: _builtins.int
+    active_since: _builtins.int
+    """Each member has a work from this year or later."""
+    allow_unavailable: _builtins.bool
+    """Lifts the rule that each member is available."""
+    max_per_organization: _builtins.int
+    """At most this many members are at any one organization. For a panel, 0 means 1."""
+    min_organizations: _builtins.int
+    """At least this many members each stand for a different organization."""
+    min_senior: _builtins.int
+    """At least this many members have works that lie ten or more years apart."""
+    min_early_career: _builtins.int
+    """At least this many members had their first work within five years of the network's latest."""
+    allow_coauthors: _builtins.bool
+    """Lifts a panel's rule that no two members are recent co-authors."""
+    @_builtins.property
+    def independent_of(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Applicants. They, their likely duplicates, their recent co-authors and their colleagues are left out."""
+
+    @_builtins.property
+    def window(self) -> Global___ConflictWindow:
+        """How far back conflicts reach, with applicants and within a panel."""
+
+    @_builtins.property
+    def organizations(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Each member is at one of these."""
+
+    @_builtins.property
+    def exclude_organizations(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """No member is at one of these."""
+
+    @_builtins.property
+    def required_skills(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Some member covers each of these. They also count as `skills`."""
+
+    def __init__(
+        self,
+        *,
+        independent_of: _abc.Iterable[_builtins.str] | None = ...,
+        window: Global___ConflictWindow | None = ...,
+        active_since: _builtins.int = ...,
+        allow_unavailable: _builtins.bool = ...,
+        organizations: _abc.Iterable[_builtins.str] | None = ...,
+        exclude_organizations: _abc.Iterable[_builtins.str] | None = ...,
+        required_skills: _abc.Iterable[_builtins.str] | None = ...,
+        max_per_organization: _builtins.int = ...,
+        min_organizations: _builtins.int = ...,
+        min_senior: _builtins.int = ...,
+        min_early_career: _builtins.int = ...,
+        allow_coauthors: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["window", b"window"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["active_since", b"active_since", "allow_coauthors", b"allow_coauthors", "allow_unavailable", b"allow_unavailable", "exclude_organizations", b"exclude_organizations", "independent_of", b"independent_of", "max_per_organization", b"max_per_organization", "min_early_career", b"min_early_career", "min_organizations", b"min_organizations", "min_senior", b"min_senior", "organizations", b"organizations", "required_skills", b"required_skills", "window", b"window"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Constraints: _TypeAlias = Constraints  # noqa: Y015
+
+@_typing.final
+class ConflictWindow(_message.Message):
+    """The time within which joint work is a conflict. A year that it touches counts whole, and so does an unknown date."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MONTHS_FIELD_NUMBER: _builtins.int
+    AS_OF_FIELD_NUMBER: _builtins.int
+    months: _builtins.int
+    """48 unless set."""
+    as_of: _builtins.str
+    """The day from which it counts back, as YYYY-MM-DD. Today unless set."""
+    def __init__(
+        self,
+        *,
+        months: _builtins.int | None = ...,
+        as_of: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_months", b"_months", "months", b"months"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_months", b"_months", "as_of", b"as_of", "months", b"months"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__months: _TypeAlias = _typing.Literal["months"]  # noqa: Y015
+    _WhichOneofArgType__months: _TypeAlias = _typing.Literal["_months", b"_months"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__months) -> _WhichOneofReturnType__months | None: ...
+
+Global___ConflictWindow: _TypeAlias = ConflictWindow  # noqa: Y015
+
+@_typing.final
+class Weights(_message.Message):
+    """What each measure of a team counts for. Only the ratios matter, and an unset one keeps its default."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RELEVANCE_FIELD_NUMBER: _builtins.int
+    COVERAGE_FIELD_NUMBER: _builtins.int
+    CONNECTION_FIELD_NUMBER: _builtins.int
+    relevance: _builtins.float
+    """Of Team.relevance."""
+    coverage: _builtins.float
+    """Of Team.coverage."""
+    connection: _builtins.float
+    """Of Team.connection."""
+    def __init__(
+        self,
+        *,
+        relevance: _builtins.float | None = ...,
+        coverage: _builtins.float | None = ...,
+        connection: _builtins.float | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_connection", b"_connection", "_coverage", b"_coverage", "_relevance", b"_relevance", "connection", b"connection", "coverage", b"coverage", "relevance", b"relevance"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_connection", b"_connection", "_coverage", b"_coverage", "_relevance", b"_relevance", "connection", b"connection", "coverage", b"coverage", "relevance", b"relevance"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__connection: _TypeAlias = _typing.Literal["connection"]  # noqa: Y015
+    _WhichOneofArgType__connection: _TypeAlias = _typing.Literal["_connection", b"_connection"]  # noqa: Y015
+    _WhichOneofReturnType__coverage: _TypeAlias = _typing.Literal["coverage"]  # noqa: Y015
+    _WhichOneofArgType__coverage: _TypeAlias = _typing.Literal["_coverage", b"_coverage"]  # noqa: Y015
+    _WhichOneofReturnType__relevance: _TypeAlias = _typing.Literal["relevance"]  # noqa: Y015
+    _WhichOneofArgType__relevance: _TypeAlias = _typing.Literal["_relevance", b"_relevance"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__connection) -> _WhichOneofReturnType__connection | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__coverage) -> _WhichOneofReturnType__coverage | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__relevance) -> _WhichOneofReturnType__relevance | None: ...
+
+Global___Weights: _TypeAlias = Weights  # noqa: Y015
 
 @_typing.final
 class FormTeamResponse(_message.Message):
@@ -80,8 +306,9 @@ class FormTeamResponse(_message.Message):
     ASPECTS_FIELD_NUMBER: _builtins.int
     PAST_TEAMS_FIELD_NUMBER: _builtins.int
     NOTE_FIELD_NUMBER: _builtins.int
+    IMPASSE_FIELD_NUMBER: _builtins.int
     note: _builtins.str
-    """Set when the answer is empty."""
+    """Why the answer is empty, or what to know before acting on it."""
     @_builtins.property
     def teams(self) -> _containers.RepeatedCompositeFieldContainer[Global___Team]:
         """Best first."""
@@ -94,6 +321,10 @@ class FormTeamResponse(_message.Message):
     def past_teams(self) -> _containers.RepeatedCompositeFieldContainer[Global___PastTeam]:
         """The past teams that the generators drew on."""
 
+    @_builtins.property
+    def impasse(self) -> Global___Impasse:
+        """Set when no team meets the constraints."""
+
     def __init__(
         self,
         *,
@@ -101,14 +332,105 @@ class FormTeamResponse(_message.Message):
         aspects: _abc.Iterable[_builtins.str] | None = ...,
         past_teams: _abc.Iterable[Global___PastTeam] | None = ...,
         note: _builtins.str = ...,
+        impasse: Global___Impasse | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["impasse", b"impasse"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["aspects", b"aspects", "note", b"note", "past_teams", b"past_teams", "teams", b"teams"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["aspects", b"aspects", "impasse", b"impasse", "note", b"note", "past_teams", b"past_teams", "teams", b"teams"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___FormTeamResponse: _TypeAlias = FormTeamResponse  # noqa: Y015
+
+@_typing.final
+class Impasse(_message.Message):
+    """Why no team exists, and what would give one."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CLASH_FIELD_NUMBER: _builtins.int
+    REMEDIES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def clash(self) -> _containers.RepeatedCompositeFieldContainer[Global___Requirement]:
+        """These cannot all hold, and without any one of them the others can."""
+
+    @_builtins.property
+    def remedies(self) -> _containers.RepeatedCompositeFieldContainer[Global___Remedy]:
+        """Each gives a team by itself. The smallest comes first. None gives up independence of the applicants."""
+
+    def __init__(
+        self,
+        *,
+        clash: _abc.Iterable[Global___Requirement] | None = ...,
+        remedies: _abc.Iterable[Global___Remedy] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["clash", b"clash", "remedies", b"remedies"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Impasse: _TypeAlias = Impasse  # noqa: Y015
+
+@_typing.final
+class Requirement(_message.Message):
+    """One thing that a request asks for."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FIELD_FIELD_NUMBER: _builtins.int
+    DESCRIPTION_FIELD_NUMBER: _builtins.int
+    PEOPLE_FIELD_NUMBER: _builtins.int
+    field: _builtins.str
+    """The request's field that asks for it, such as "min_organizations"."""
+    description: _builtins.str
+    """In words, such as "members from at least 3 organizations"."""
+    @_builtins.property
+    def people(self) -> _containers.RepeatedCompositeFieldContainer[Global___Person]:
+        """Where a team breaks it: the members at fault, if any are."""
+
+    def __init__(
+        self,
+        *,
+        field: _builtins.str = ...,
+        description: _builtins.str = ...,
+        people: _abc.Iterable[Global___Person] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["description", b"description", "field", b"field", "people", b"people"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Requirement: _TypeAlias = Requirement  # noqa: Y015
+
+@_typing.final
+class Remedy(_message.Message):
+    """A change to a request."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DESCRIPTION_FIELD_NUMBER: _builtins.int
+    REQUEST_FIELD_NUMBER: _builtins.int
+    description: _builtins.str
+    """In words, such as "ask for 2 organizations"."""
+    @_builtins.property
+    def request(self) -> Global___FormTeamRequest:
+        """The request with that change, ready to send."""
+
+    def __init__(
+        self,
+        *,
+        description: _builtins.str = ...,
+        request: Global___FormTeamRequest | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["request", b"request"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["description", b"description", "request", b"request"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Remedy: _TypeAlias = Remedy  # noqa: Y015
 
 @_typing.final
 class FindExpertsRequest(_message.Message):
@@ -121,11 +443,16 @@ class FindExpertsRequest(_message.Message):
     TOP_FIELD_NUMBER: _builtins.int
     AMONG_FIELD_NUMBER: _builtins.int
     GENERATOR_FIELD_NUMBER: _builtins.int
+    CONSTRAINTS_FIELD_NUMBER: _builtins.int
+    SPREAD_FIELD_NUMBER: _builtins.int
+    EXCLUDE_FIELD_NUMBER: _builtins.int
     task: _builtins.str
     """As in FormTeamRequest."""
     top: _builtins.int
     """How many people to return, at most 1,000. With 0, ten, or all of `among`."""
     generator: _builtins.str
+    """As in FormTeamRequest."""
+    spread: _builtins.float
     """As in FormTeamRequest."""
     @_builtins.property
     def skills(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
@@ -135,6 +462,14 @@ class FindExpertsRequest(_message.Message):
     def among(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Score just these people. Their scores are the same as without it."""
 
+    @_builtins.property
+    def constraints(self) -> Global___Constraints:
+        """Only those that concern a single person apply, and none applies to `among`."""
+
+    @_builtins.property
+    def exclude(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """People to leave out."""
+
     def __init__(
         self,
         *,
@@ -143,10 +478,13 @@ class FindExpertsRequest(_message.Message):
         top: _builtins.int = ...,
         among: _abc.Iterable[_builtins.str] | None = ...,
         generator: _builtins.str = ...,
+        constraints: Global___Constraints | None = ...,
+        spread: _builtins.float = ...,
+        exclude: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["constraints", b"constraints"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["among", b"among", "generator", b"generator", "skills", b"skills", "task", b"task", "top", b"top"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["among", b"among", "constraints", b"constraints", "exclude", b"exclude", "generator", b"generator", "skills", b"skills", "spread", b"spread", "task", b"task", "top", b"top"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -194,7 +532,7 @@ class GetExpertRequest(_message.Message):
 
     ID_FIELD_NUMBER: _builtins.int
     id: _builtins.str
-    """The expert's id."""
+    """The expert's id, ORCID or name."""
     def __init__(
         self,
         *,
@@ -271,8 +609,864 @@ class GetExpertResponse(_message.Message):
 Global___GetExpertResponse: _TypeAlias = GetExpertResponse  # noqa: Y015
 
 @_typing.final
+class FindPeopleRequest(_message.Message):
+    """Names somebody, perhaps loosely."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    QUERY_FIELD_NUMBER: _builtins.int
+    query: _builtins.str
+    """An id, an ORCID, a full name, a name with initials, or a family name."""
+    def __init__(
+        self,
+        *,
+        query: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["query", b"query"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FindPeopleRequest: _TypeAlias = FindPeopleRequest  # noqa: Y015
+
+@_typing.final
+class FindPeopleResponse(_message.Message):
+    """The people who may be meant."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PEOPLE_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def people(self) -> _containers.RepeatedCompositeFieldContainer[Global___Namesake]:
+        """At most 50, those with the most works first."""
+
+    def __init__(
+        self,
+        *,
+        people: _abc.Iterable[Global___Namesake] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["people", b"people"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FindPeopleResponse: _TypeAlias = FindPeopleResponse  # noqa: Y015
+
+@_typing.final
+class Namesake(_message.Message):
+    """A person, with enough to tell them from others of that name."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    NAME_FIELD_NUMBER: _builtins.int
+    ORCID_FIELD_NUMBER: _builtins.int
+    ORGANIZATIONS_FIELD_NUMBER: _builtins.int
+    PAPER_COUNT_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    """The expert's id."""
+    name: _builtins.str
+    """Their name."""
+    orcid: _builtins.str
+    """Their ORCID, where known."""
+    paper_count: _builtins.int
+    """How many papers they have in all."""
+    @_builtins.property
+    def organizations(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Their latest affiliations."""
+
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+        name: _builtins.str = ...,
+        orcid: _builtins.str = ...,
+        organizations: _abc.Iterable[_builtins.str] | None = ...,
+        paper_count: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "name", b"name", "orcid", b"orcid", "organizations", b"organizations", "paper_count", b"paper_count"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Namesake: _TypeAlias = Namesake  # noqa: Y015
+
+@_typing.final
+class ScoreTeamRequest(_message.Message):
+    """A team to measure."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    BRIEF_FIELD_NUMBER: _builtins.int
+    MEMBERS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def brief(self) -> Global___FormTeamRequest:
+        """The task, constraints, purpose and weights."""
+
+    @_builtins.property
+    def members(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """From 1 to 50 people."""
+
+    def __init__(
+        self,
+        *,
+        brief: Global___FormTeamRequest | None = ...,
+        members: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["brief", b"brief"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["brief", b"brief", "members", b"members"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ScoreTeamRequest: _TypeAlias = ScoreTeamRequest  # noqa: Y015
+
+@_typing.final
+class ScoreTeamResponse(_message.Message):
+    """The team, measured as FormTeam measures its own."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TEAM_FIELD_NUMBER: _builtins.int
+    ASPECTS_FIELD_NUMBER: _builtins.int
+    VIOLATIONS_FIELD_NUMBER: _builtins.int
+    NOTE_FIELD_NUMBER: _builtins.int
+    note: _builtins.str
+    """What to know before acting on the answer."""
+    @_builtins.property
+    def team(self) -> Global___Team:
+        """With the evidence for each member."""
+
+    @_builtins.property
+    def aspects(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """As in FormTeamResponse."""
+
+    @_builtins.property
+    def violations(self) -> _containers.RepeatedCompositeFieldContainer[Global___Requirement]:
+        """What the brief asks for and this team breaks."""
+
+    def __init__(
+        self,
+        *,
+        team: Global___Team | None = ...,
+        aspects: _abc.Iterable[_builtins.str] | None = ...,
+        violations: _abc.Iterable[Global___Requirement] | None = ...,
+        note: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["team", b"team"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["aspects", b"aspects", "note", b"note", "team", b"team", "violations", b"violations"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ScoreTeamResponse: _TypeAlias = ScoreTeamResponse  # noqa: Y015
+
+@_typing.final
+class ReplaceMemberRequest(_message.Message):
+    """A team, and who leaves it."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    BRIEF_FIELD_NUMBER: _builtins.int
+    MEMBERS_FIELD_NUMBER: _builtins.int
+    LEAVING_FIELD_NUMBER: _builtins.int
+    TOP_FIELD_NUMBER: _builtins.int
+    leaving: _builtins.str
+    """One of the members."""
+    top: _builtins.int
+    """How many substitutes to return, at most 50. With 0, five."""
+    @_builtins.property
+    def brief(self) -> Global___FormTeamRequest:
+        """The task, constraints, purpose and weights. Its size and `include` are ignored."""
+
+    @_builtins.property
+    def members(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The team as it stands. Those who stay need not be eligible."""
+
+    def __init__(
+        self,
+        *,
+        brief: Global___FormTeamRequest | None = ...,
+        members: _abc.Iterable[_builtins.str] | None = ...,
+        leaving: _builtins.str = ...,
+        top: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["brief", b"brief"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["brief", b"brief", "leaving", b"leaving", "members", b"members", "top", b"top"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReplaceMemberRequest: _TypeAlias = ReplaceMemberRequest  # noqa: Y015
+
+@_typing.final
+class ReplaceMemberResponse(_message.Message):
+    """The substitutes, or why there are none."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TEAM_FIELD_NUMBER: _builtins.int
+    SUBSTITUTES_FIELD_NUMBER: _builtins.int
+    NOTE_FIELD_NUMBER: _builtins.int
+    IMPASSE_FIELD_NUMBER: _builtins.int
+    note: _builtins.str
+    """Why there are none."""
+    @_builtins.property
+    def team(self) -> Global___Team:
+        """The team as it stands."""
+
+    @_builtins.property
+    def substitutes(self) -> _containers.RepeatedCompositeFieldContainer[Global___Substitute]:
+        """Best first. Each keeps the constraints."""
+
+    @_builtins.property
+    def impasse(self) -> Global___Impasse:
+        """Set when nobody would meet the constraints."""
+
+    def __init__(
+        self,
+        *,
+        team: Global___Team | None = ...,
+        substitutes: _abc.Iterable[Global___Substitute] | None = ...,
+        note: _builtins.str = ...,
+        impasse: Global___Impasse | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["impasse", b"impasse", "team", b"team"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["impasse", b"impasse", "note", b"note", "substitutes", b"substitutes", "team", b"team"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReplaceMemberResponse: _TypeAlias = ReplaceMemberResponse  # noqa: Y015
+
+@_typing.final
+class Substitute(_message.Message):
+    """Somebody who could take a place."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CANDIDATE_FIELD_NUMBER: _builtins.int
+    DIFFERENCE_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def candidate(self) -> Global___Candidate:
+        """With their ties to those who stay."""
+
+    @_builtins.property
+    def difference(self) -> Global___Difference:
+        """The team with them, less the team as it stands."""
+
+    def __init__(
+        self,
+        *,
+        candidate: Global___Candidate | None = ...,
+        difference: Global___Difference | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["candidate", b"candidate", "difference", b"difference"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["candidate", b"candidate", "difference", b"difference"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Substitute: _TypeAlias = Substitute  # noqa: Y015
+
+@_typing.final
+class Difference(_message.Message):
+    """One team, less another."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SCORE_FIELD_NUMBER: _builtins.int
+    RELEVANCE_FIELD_NUMBER: _builtins.int
+    COVERAGE_FIELD_NUMBER: _builtins.int
+    CONNECTION_FIELD_NUMBER: _builtins.int
+    GAINS_FIELD_NUMBER: _builtins.int
+    LOSES_FIELD_NUMBER: _builtins.int
+    score: _builtins.float
+    """In Team.score."""
+    relevance: _builtins.float
+    """In Team.relevance."""
+    coverage: _builtins.float
+    """In Team.coverage."""
+    connection: _builtins.float
+    """In Team.connection."""
+    @_builtins.property
+    def gains(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The aspects that only the first covers."""
+
+    @_builtins.property
+    def loses(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The aspects that only the second covers."""
+
+    def __init__(
+        self,
+        *,
+        score: _builtins.float = ...,
+        relevance: _builtins.float = ...,
+        coverage: _builtins.float = ...,
+        connection: _builtins.float = ...,
+        gains: _abc.Iterable[_builtins.str] | None = ...,
+        loses: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["connection", b"connection", "coverage", b"coverage", "gains", b"gains", "loses", b"loses", "relevance", b"relevance", "score", b"score"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Difference: _TypeAlias = Difference  # noqa: Y015
+
+@_typing.final
+class ExplainRequest(_message.Message):
+    """Give a task to learn where people stand, two people to learn how they are connected, or both."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    BRIEF_FIELD_NUMBER: _builtins.int
+    PEOPLE_FIELD_NUMBER: _builtins.int
+    MEMBERS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def brief(self) -> Global___FormTeamRequest:
+        """The request whose answer is to be explained."""
+
+    @_builtins.property
+    def people(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """One or two people."""
+
+    @_builtins.property
+    def members(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The team in question. Unless given, the best team for the brief."""
+
+    def __init__(
+        self,
+        *,
+        brief: Global___FormTeamRequest | None = ...,
+        people: _abc.Iterable[_builtins.str] | None = ...,
+        members: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["brief", b"brief"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["brief", b"brief", "members", b"members", "people", b"people"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ExplainRequest: _TypeAlias = ExplainRequest  # noqa: Y015
+
+@_typing.final
+class ExplainResponse(_message.Message):
+    """The explanation."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    STANDINGS_FIELD_NUMBER: _builtins.int
+    PATH_FIELD_NUMBER: _builtins.int
+    MEMBERS_FIELD_NUMBER: _builtins.int
+    NOTE_FIELD_NUMBER: _builtins.int
+    note: _builtins.str
+    """Says so where there is no team, or no path."""
+    @_builtins.property
+    def standings(self) -> _containers.RepeatedCompositeFieldContainer[Global___Standing]:
+        """One for each person, where a task was given."""
+
+    @_builtins.property
+    def path(self) -> _containers.RepeatedCompositeFieldContainer[Global___Link]:
+        """A shortest chain of joint works from the first person to the second, of at most six links."""
+
+    @_builtins.property
+    def members(self) -> _containers.RepeatedCompositeFieldContainer[Global___Person]:
+        """The team in question."""
+
+    def __init__(
+        self,
+        *,
+        standings: _abc.Iterable[Global___Standing] | None = ...,
+        path: _abc.Iterable[Global___Link] | None = ...,
+        members: _abc.Iterable[Global___Person] | None = ...,
+        note: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["members", b"members", "note", b"note", "path", b"path", "standings", b"standings"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ExplainResponse: _TypeAlias = ExplainResponse  # noqa: Y015
+
+@_typing.final
+class Standing(_message.Message):
+    """Where one person stands for a task."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CANDIDATE_FIELD_NUMBER: _builtins.int
+    IS_MEMBER_FIELD_NUMBER: _builtins.int
+    RANK_FIELD_NUMBER: _builtins.int
+    REASONS_FIELD_NUMBER: _builtins.int
+    OBSTACLES_FIELD_NUMBER: _builtins.int
+    CONFLICTS_FIELD_NUMBER: _builtins.int
+    COUNTERPART_FIELD_NUMBER: _builtins.int
+    DIFFERENCE_FIELD_NUMBER: _builtins.int
+    is_member: _builtins.bool
+    """Whether they are on the team."""
+    rank: _builtins.int
+    """Their place by fit among the eligible, from 1. It is 0 if they are not eligible, or not among the first hundred."""
+    @_builtins.property
+    def candidate(self) -> Global___Candidate:
+        """With their ties to the team."""
+
+    @_builtins.property
+    def reasons(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Why they are or are not on the team, in sentences."""
+
+    @_builtins.property
+    def obstacles(self) -> _containers.RepeatedCompositeFieldContainer[Global___Requirement]:
+        """What keeps them off the team."""
+
+    @_builtins.property
+    def conflicts(self) -> _containers.RepeatedCompositeFieldContainer[Global___Conflict]:
+        """Their conflicts with the applicants."""
+
+    @_builtins.property
+    def counterpart(self) -> Global___Person:
+        """For a member, their best substitute. For another, the member whose place they would best take."""
+
+    @_builtins.property
+    def difference(self) -> Global___Difference:
+        """The team after that exchange, less the team as it stands."""
+
+    def __init__(
+        self,
+        *,
+        candidate: Global___Candidate | None = ...,
+        is_member: _builtins.bool = ...,
+        rank: _builtins.int = ...,
+        reasons: _abc.Iterable[_builtins.str] | None = ...,
+        obstacles: _abc.Iterable[Global___Requirement] | None = ...,
+        conflicts: _abc.Iterable[Global___Conflict] | None = ...,
+        counterpart: Global___Person | None = ...,
+        difference: Global___Difference | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["candidate", b"candidate", "counterpart", b"counterpart", "difference", b"difference"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["candidate", b"candidate", "conflicts", b"conflicts", "counterpart", b"counterpart", "difference", b"difference", "is_member", b"is_member", "obstacles", b"obstacles", "rank", b"rank", "reasons", b"reasons"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Standing: _TypeAlias = Standing  # noqa: Y015
+
+@_typing.final
+class CheckConflictsRequest(_message.Message):
+    """Give applicants, people, or both."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    APPLICANTS_FIELD_NUMBER: _builtins.int
+    PEOPLE_FIELD_NUMBER: _builtins.int
+    WINDOW_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def applicants(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Without any, the people are checked against one another."""
+
+    @_builtins.property
+    def people(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Without any, everyone in the network is checked."""
+
+    @_builtins.property
+    def window(self) -> Global___ConflictWindow:
+        """How far back conflicts reach."""
+
+    def __init__(
+        self,
+        *,
+        applicants: _abc.Iterable[_builtins.str] | None = ...,
+        people: _abc.Iterable[_builtins.str] | None = ...,
+        window: Global___ConflictWindow | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["window", b"window"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["applicants", b"applicants", "people", b"people", "window", b"window"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CheckConflictsRequest: _TypeAlias = CheckConflictsRequest  # noqa: Y015
+
+@_typing.final
+class CheckConflictsResponse(_message.Message):
+    """The conflicts found."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CONFLICTS_FIELD_NUMBER: _builtins.int
+    CLEAR_FIELD_NUMBER: _builtins.int
+    SINCE_YEAR_FIELD_NUMBER: _builtins.int
+    since_year: _builtins.int
+    """The first year that counts."""
+    @_builtins.property
+    def conflicts(self) -> _containers.RepeatedCompositeFieldContainer[Global___Conflict]:
+        """One for each person, applicant and kind."""
+
+    @_builtins.property
+    def clear(self) -> _containers.RepeatedCompositeFieldContainer[Global___Person]:
+        """The people asked about who have none."""
+
+    def __init__(
+        self,
+        *,
+        conflicts: _abc.Iterable[Global___Conflict] | None = ...,
+        clear: _abc.Iterable[Global___Person] | None = ...,
+        since_year: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["clear", b"clear", "conflicts", b"conflicts", "since_year", b"since_year"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CheckConflictsResponse: _TypeAlias = CheckConflictsResponse  # noqa: Y015
+
+@_typing.final
+class Conflict(_message.Message):
+    """A reason why one person should not judge another."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PERSON_FIELD_NUMBER: _builtins.int
+    APPLICANT_FIELD_NUMBER: _builtins.int
+    KIND_FIELD_NUMBER: _builtins.int
+    PATH_FIELD_NUMBER: _builtins.int
+    DESCRIPTION_FIELD_NUMBER: _builtins.int
+    kind: Global___LinkKind.ValueType
+    """Its nature."""
+    description: _builtins.str
+    """The path in words."""
+    @_builtins.property
+    def person(self) -> Global___Person:
+        """Who has the conflict."""
+
+    @_builtins.property
+    def applicant(self) -> Global___Person:
+        """With whom."""
+
+    @_builtins.property
+    def path(self) -> _containers.RepeatedCompositeFieldContainer[Global___Link]:
+        """From the person to the applicant, through likely duplicates of either. Empty where they are one record."""
+
+    def __init__(
+        self,
+        *,
+        person: Global___Person | None = ...,
+        applicant: Global___Person | None = ...,
+        kind: Global___LinkKind.ValueType = ...,
+        path: _abc.Iterable[Global___Link] | None = ...,
+        description: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["applicant", b"applicant", "person", b"person"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["applicant", b"applicant", "description", b"description", "kind", b"kind", "path", b"path", "person", b"person"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Conflict: _TypeAlias = Conflict  # noqa: Y015
+
+@_typing.final
+class Link(_message.Message):
+    """One step of a path."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SOURCE_FIELD_NUMBER: _builtins.int
+    TARGET_FIELD_NUMBER: _builtins.int
+    KIND_FIELD_NUMBER: _builtins.int
+    PAPER_FIELD_NUMBER: _builtins.int
+    ORGANIZATION_FIELD_NUMBER: _builtins.int
+    DESCRIPTION_FIELD_NUMBER: _builtins.int
+    kind: Global___LinkKind.ValueType
+    """What joins them."""
+    organization: _builtins.str
+    """For colleagues, their organization."""
+    description: _builtins.str
+    """The step in words."""
+    @_builtins.property
+    def source(self) -> Global___Person:
+        """Where it starts."""
+
+    @_builtins.property
+    def target(self) -> Global___Person:
+        """Where it ends."""
+
+    @_builtins.property
+    def paper(self) -> Global___Paper:
+        """For co-authors, their latest joint work that counts."""
+
+    def __init__(
+        self,
+        *,
+        source: Global___Person | None = ...,
+        target: Global___Person | None = ...,
+        kind: Global___LinkKind.ValueType = ...,
+        paper: Global___Paper | None = ...,
+        organization: _builtins.str = ...,
+        description: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["paper", b"paper", "source", b"source", "target", b"target"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["description", b"description", "kind", b"kind", "organization", b"organization", "paper", b"paper", "source", b"source", "target", b"target"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Link: _TypeAlias = Link  # noqa: Y015
+
+@_typing.final
+class AssignPanelsRequest(_message.Message):
+    """Proposals, and the terms on which people may review them."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PROPOSALS_FIELD_NUMBER: _builtins.int
+    SIZE_FIELD_NUMBER: _builtins.int
+    MAX_LOAD_FIELD_NUMBER: _builtins.int
+    REVIEWERS_FIELD_NUMBER: _builtins.int
+    CONSTRAINTS_FIELD_NUMBER: _builtins.int
+    SPREAD_FIELD_NUMBER: _builtins.int
+    size: _builtins.int
+    """The seats of each panel. With 0, three."""
+    max_load: _builtins.int
+    """The most panels for one person. With 0, five."""
+    spread: _builtins.float
+    """As in FormTeamRequest."""
+    @_builtins.property
+    def proposals(self) -> _containers.RepeatedCompositeFieldContainer[Global___Proposal]:
+        """At most 5,000."""
+
+    @_builtins.property
+    def reviewers(self) -> _containers.RepeatedCompositeFieldContainer[Global___Reviewer]:
+        """The people to choose from. Without any, everyone whose work matches."""
+
+    @_builtins.property
+    def constraints(self) -> Global___Constraints:
+        """What must hold for each panel."""
+
+    def __init__(
+        self,
+        *,
+        proposals: _abc.Iterable[Global___Proposal] | None = ...,
+        size: _builtins.int = ...,
+        max_load: _builtins.int = ...,
+        reviewers: _abc.Iterable[Global___Reviewer] | None = ...,
+        constraints: Global___Constraints | None = ...,
+        spread: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["constraints", b"constraints"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["constraints", b"constraints", "max_load", b"max_load", "proposals", b"proposals", "reviewers", b"reviewers", "size", b"size", "spread", b"spread"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AssignPanelsRequest: _TypeAlias = AssignPanelsRequest  # noqa: Y015
+
+@_typing.final
+class Proposal(_message.Message):
+    """Something to be reviewed."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    TASK_FIELD_NUMBER: _builtins.int
+    SKILLS_FIELD_NUMBER: _builtins.int
+    APPLICANTS_FIELD_NUMBER: _builtins.int
+    ORGANIZATIONS_FIELD_NUMBER: _builtins.int
+    PINS_FIELD_NUMBER: _builtins.int
+    BANS_FIELD_NUMBER: _builtins.int
+    SIZE_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    """Unique in the request."""
+    task: _builtins.str
+    """As in FormTeamRequest."""
+    size: _builtins.int
+    """The seats of its panel, where they differ from the rest."""
+    @_builtins.property
+    def skills(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """As in FormTeamRequest."""
+
+    @_builtins.property
+    def applicants(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """An ambiguous name stands for all who bear it, and an unknown one is noted on the panel."""
+
+    @_builtins.property
+    def organizations(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The applicants' organizations, beyond those that the network knows them to have."""
+
+    @_builtins.property
+    def pins(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """People who must be on its panel. A pin never overrides a conflict or a load."""
+
+    @_builtins.property
+    def bans(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """People who must not be."""
+
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+        task: _builtins.str = ...,
+        skills: _abc.Iterable[_builtins.str] | None = ...,
+        applicants: _abc.Iterable[_builtins.str] | None = ...,
+        organizations: _abc.Iterable[_builtins.str] | None = ...,
+        pins: _abc.Iterable[_builtins.str] | None = ...,
+        bans: _abc.Iterable[_builtins.str] | None = ...,
+        size: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["applicants", b"applicants", "bans", b"bans", "id", b"id", "organizations", b"organizations", "pins", b"pins", "size", b"size", "skills", b"skills", "task", b"task"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Proposal: _TypeAlias = Proposal  # noqa: Y015
+
+@_typing.final
+class Reviewer(_message.Message):
+    """Somebody who may be seated."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PERSON_FIELD_NUMBER: _builtins.int
+    MAX_LOAD_FIELD_NUMBER: _builtins.int
+    person: _builtins.str
+    """Their id, ORCID or name."""
+    max_load: _builtins.int
+    """The most panels for them, where it differs from the rest."""
+    def __init__(
+        self,
+        *,
+        person: _builtins.str = ...,
+        max_load: _builtins.int | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_max_load", b"_max_load", "max_load", b"max_load"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_max_load", b"_max_load", "max_load", b"max_load", "person", b"person"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__max_load: _TypeAlias = _typing.Literal["max_load"]  # noqa: Y015
+    _WhichOneofArgType__max_load: _TypeAlias = _typing.Literal["_max_load", b"_max_load"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__max_load) -> _WhichOneofReturnType__max_load | None: ...
+
+Global___Reviewer: _TypeAlias = Reviewer  # noqa: Y015
+
+@_typing.final
+class AssignPanelsResponse(_message.Message):
+    """The panels."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PANELS_FIELD_NUMBER: _builtins.int
+    LOADS_FIELD_NUMBER: _builtins.int
+    EMPTY_SEATS_FIELD_NUMBER: _builtins.int
+    empty_seats: _builtins.int
+    """The seats that nobody could take."""
+    @_builtins.property
+    def panels(self) -> _containers.RepeatedCompositeFieldContainer[Global___Panel]:
+        """In the order of the proposals."""
+
+    @_builtins.property
+    def loads(self) -> _containers.RepeatedCompositeFieldContainer[Global___Load]:
+        """Everyone who is seated, the busiest first."""
+
+    def __init__(
+        self,
+        *,
+        panels: _abc.Iterable[Global___Panel] | None = ...,
+        loads: _abc.Iterable[Global___Load] | None = ...,
+        empty_seats: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["empty_seats", b"empty_seats", "loads", b"loads", "panels", b"panels"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AssignPanelsResponse: _TypeAlias = AssignPanelsResponse  # noqa: Y015
+
+@_typing.final
+class Panel(_message.Message):
+    """The reviewers of one proposal."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PROPOSAL_FIELD_NUMBER: _builtins.int
+    MEMBERS_FIELD_NUMBER: _builtins.int
+    UNCOVERED_FIELD_NUMBER: _builtins.int
+    UNMET_FIELD_NUMBER: _builtins.int
+    NOTES_FIELD_NUMBER: _builtins.int
+    proposal: _builtins.str
+    """The proposal's id."""
+    @_builtins.property
+    def members(self) -> _containers.RepeatedCompositeFieldContainer[Global___Candidate]:
+        """Best fit first."""
+
+    @_builtins.property
+    def uncovered(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The proposal's aspects that no member covers."""
+
+    @_builtins.property
+    def unmet(self) -> _containers.RepeatedCompositeFieldContainer[Global___Requirement]:
+        """What it falls short of: seats, pins or another minimum. No maximum or conflict is ever broken."""
+
+    @_builtins.property
+    def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What to check by hand, such as an applicant who is not in the network."""
+
+    def __init__(
+        self,
+        *,
+        proposal: _builtins.str = ...,
+        members: _abc.Iterable[Global___Candidate] | None = ...,
+        uncovered: _abc.Iterable[_builtins.str] | None = ...,
+        unmet: _abc.Iterable[Global___Requirement] | None = ...,
+        notes: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["members", b"members", "notes", b"notes", "proposal", b"proposal", "uncovered", b"uncovered", "unmet", b"unmet"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Panel: _TypeAlias = Panel  # noqa: Y015
+
+@_typing.final
+class Load(_message.Message):
+    """One person's share of the work."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PERSON_FIELD_NUMBER: _builtins.int
+    PROPOSALS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def person(self) -> Global___Person:
+        """Who."""
+
+    @_builtins.property
+    def proposals(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The ids of their proposals."""
+
+    def __init__(
+        self,
+        *,
+        person: Global___Person | None = ...,
+        proposals: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["person", b"person"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["person", b"person", "proposals", b"proposals"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Load: _TypeAlias = Load  # noqa: Y015
+
+@_typing.final
 class Team(_message.Message):
-    """One proposed team. Its three measures run from 0 to 1."""
+    """One proposed team. Its measures run from 0 to 1."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -282,14 +1476,21 @@ class Team(_message.Message):
     COVERAGE_FIELD_NUMBER: _builtins.int
     COLLABORATION_FIELD_NUMBER: _builtins.int
     UNCOVERED_FIELD_NUMBER: _builtins.int
+    CONNECTION_FIELD_NUMBER: _builtins.int
+    COVERS_FIELD_NUMBER: _builtins.int
+    CYPHER_FIELD_NUMBER: _builtins.int
     score: _builtins.float
-    """The weighted mean of the three measures, by which teams are ranked."""
+    """The weighted mean of relevance, coverage and connection, by which teams are ranked."""
     relevance: _builtins.float
-    """The members' mean fit, relative to the best candidate's."""
+    """The members' mean fit, relative to the best eligible candidate's."""
     coverage: _builtins.float
     """How much of the task's aspects the members cover."""
     collaboration: _builtins.float
     """The mean closeness of each two members."""
+    connection: _builtins.float
+    """How well the members' ties suit the purpose. For a project it equals `collaboration`."""
+    cypher: _builtins.str
+    """A query that draws this team in Neo4j Browser."""
     @_builtins.property
     def members(self) -> _containers.RepeatedCompositeFieldContainer[Global___Candidate]:
         """Best fit first."""
@@ -297,6 +1498,10 @@ class Team(_message.Message):
     @_builtins.property
     def uncovered(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The aspects that no member covers."""
+
+    @_builtins.property
+    def covers(self) -> _containers.RepeatedCompositeFieldContainer[Global___Cover]:
+        """Who covers each aspect, in the order of the response's aspects."""
 
     def __init__(
         self,
@@ -307,14 +1512,53 @@ class Team(_message.Message):
         coverage: _builtins.float = ...,
         collaboration: _builtins.float = ...,
         uncovered: _abc.Iterable[_builtins.str] | None = ...,
+        connection: _builtins.float = ...,
+        covers: _abc.Iterable[Global___Cover] | None = ...,
+        cypher: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["collaboration", b"collaboration", "coverage", b"coverage", "members", b"members", "relevance", b"relevance", "score", b"score", "uncovered", b"uncovered"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["collaboration", b"collaboration", "connection", b"connection", "coverage", b"coverage", "covers", b"covers", "cypher", b"cypher", "members", b"members", "relevance", b"relevance", "score", b"score", "uncovered", b"uncovered"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Team: _TypeAlias = Team  # noqa: Y015
+
+@_typing.final
+class Cover(_message.Message):
+    """One aspect of a task, and who covers it."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ASPECT_FIELD_NUMBER: _builtins.int
+    WEIGHT_FIELD_NUMBER: _builtins.int
+    MEMBERS_FIELD_NUMBER: _builtins.int
+    IS_UNKNOWN_FIELD_NUMBER: _builtins.int
+    aspect: _builtins.str
+    """The aspect."""
+    weight: _builtins.float
+    """Its share of the team's coverage. A specific or stated aspect has more than a generic one."""
+    is_unknown: _builtins.bool
+    """Whether no work in the whole network is about it."""
+    @_builtins.property
+    def members(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The ids of the members who cover it, the most experienced first."""
+
+    def __init__(
+        self,
+        *,
+        aspect: _builtins.str = ...,
+        weight: _builtins.float = ...,
+        members: _abc.Iterable[_builtins.str] | None = ...,
+        is_unknown: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["aspect", b"aspect", "is_unknown", b"is_unknown", "members", b"members", "weight", b"weight"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Cover: _TypeAlias = Cover  # noqa: Y015
 
 @_typing.final
 class Candidate(_message.Message):
@@ -338,7 +1582,7 @@ class Candidate(_message.Message):
     """Their fit, from 0 to 1. After training, the calibrated chance of being on such a task's team."""
     @_builtins.property
     def organizations(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Their affiliations."""
+        """Their latest affiliations."""
 
     @_builtins.property
     def covers(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:

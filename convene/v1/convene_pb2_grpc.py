@@ -27,6 +27,9 @@ if _version_not_supported:
 
 class ConveneServiceStub:
     """Proposes people and teams for tasks, from a network of past work.
+
+    A request may name a person by id, ORCID or name. An unknown one fails with NOT_FOUND, and an ambiguous name with
+    INVALID_ARGUMENT and a message that lists the choices.
     """
 
     def __init__(self, channel):
@@ -50,10 +53,43 @@ class ConveneServiceStub:
                 request_serializer=convene_dot_v1_dot_convene__pb2.GetExpertRequest.SerializeToString,
                 response_deserializer=convene_dot_v1_dot_convene__pb2.GetExpertResponse.FromString,
                 _registered_method=True)
+        self.FindPeople = channel.unary_unary(
+                '/convene.v1.ConveneService/FindPeople',
+                request_serializer=convene_dot_v1_dot_convene__pb2.FindPeopleRequest.SerializeToString,
+                response_deserializer=convene_dot_v1_dot_convene__pb2.FindPeopleResponse.FromString,
+                _registered_method=True)
+        self.ScoreTeam = channel.unary_unary(
+                '/convene.v1.ConveneService/ScoreTeam',
+                request_serializer=convene_dot_v1_dot_convene__pb2.ScoreTeamRequest.SerializeToString,
+                response_deserializer=convene_dot_v1_dot_convene__pb2.ScoreTeamResponse.FromString,
+                _registered_method=True)
+        self.ReplaceMember = channel.unary_unary(
+                '/convene.v1.ConveneService/ReplaceMember',
+                request_serializer=convene_dot_v1_dot_convene__pb2.ReplaceMemberRequest.SerializeToString,
+                response_deserializer=convene_dot_v1_dot_convene__pb2.ReplaceMemberResponse.FromString,
+                _registered_method=True)
+        self.Explain = channel.unary_unary(
+                '/convene.v1.ConveneService/Explain',
+                request_serializer=convene_dot_v1_dot_convene__pb2.ExplainRequest.SerializeToString,
+                response_deserializer=convene_dot_v1_dot_convene__pb2.ExplainResponse.FromString,
+                _registered_method=True)
+        self.CheckConflicts = channel.unary_unary(
+                '/convene.v1.ConveneService/CheckConflicts',
+                request_serializer=convene_dot_v1_dot_convene__pb2.CheckConflictsRequest.SerializeToString,
+                response_deserializer=convene_dot_v1_dot_convene__pb2.CheckConflictsResponse.FromString,
+                _registered_method=True)
+        self.AssignPanels = channel.unary_unary(
+                '/convene.v1.ConveneService/AssignPanels',
+                request_serializer=convene_dot_v1_dot_convene__pb2.AssignPanelsRequest.SerializeToString,
+                response_deserializer=convene_dot_v1_dot_convene__pb2.AssignPanelsResponse.FromString,
+                _registered_method=True)
 
 
 class ConveneServiceServicer:
     """Proposes people and teams for tasks, from a network of past work.
+
+    A request may name a person by id, ORCID or name. An unknown one fails with NOT_FOUND, and an ambiguous name with
+    INVALID_ARGUMENT and a message that lists the choices.
     """
 
     def FormTeam(self, request, context):
@@ -71,7 +107,49 @@ class ConveneServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def GetExpert(self, request, context):
-        """Describes one person. Fails with NOT_FOUND for an unknown id.
+        """Describes one person.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def FindPeople(self, request, context):
+        """Lists everyone whom an id, an ORCID or a name may mean.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ScoreTeam(self, request, context):
+        """Measures a team that the caller brings, and lists the constraints that it breaks.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ReplaceMember(self, request, context):
+        """Ranks substitutes for one member, with what each gains and loses.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Explain(self, request, context):
+        """Says why a person is or is not on the team, and how two people are connected.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CheckConflicts(self, request, context):
+        """Finds conflicts of interest, with the path behind each.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def AssignPanels(self, request, context):
+        """Seats a panel for each of many proposals at once, under a cap on each person's load.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -95,6 +173,36 @@ def add_ConveneServiceServicer_to_server(servicer, server):
                     request_deserializer=convene_dot_v1_dot_convene__pb2.GetExpertRequest.FromString,
                     response_serializer=convene_dot_v1_dot_convene__pb2.GetExpertResponse.SerializeToString,
             ),
+            'FindPeople': grpc.unary_unary_rpc_method_handler(
+                    servicer.FindPeople,
+                    request_deserializer=convene_dot_v1_dot_convene__pb2.FindPeopleRequest.FromString,
+                    response_serializer=convene_dot_v1_dot_convene__pb2.FindPeopleResponse.SerializeToString,
+            ),
+            'ScoreTeam': grpc.unary_unary_rpc_method_handler(
+                    servicer.ScoreTeam,
+                    request_deserializer=convene_dot_v1_dot_convene__pb2.ScoreTeamRequest.FromString,
+                    response_serializer=convene_dot_v1_dot_convene__pb2.ScoreTeamResponse.SerializeToString,
+            ),
+            'ReplaceMember': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReplaceMember,
+                    request_deserializer=convene_dot_v1_dot_convene__pb2.ReplaceMemberRequest.FromString,
+                    response_serializer=convene_dot_v1_dot_convene__pb2.ReplaceMemberResponse.SerializeToString,
+            ),
+            'Explain': grpc.unary_unary_rpc_method_handler(
+                    servicer.Explain,
+                    request_deserializer=convene_dot_v1_dot_convene__pb2.ExplainRequest.FromString,
+                    response_serializer=convene_dot_v1_dot_convene__pb2.ExplainResponse.SerializeToString,
+            ),
+            'CheckConflicts': grpc.unary_unary_rpc_method_handler(
+                    servicer.CheckConflicts,
+                    request_deserializer=convene_dot_v1_dot_convene__pb2.CheckConflictsRequest.FromString,
+                    response_serializer=convene_dot_v1_dot_convene__pb2.CheckConflictsResponse.SerializeToString,
+            ),
+            'AssignPanels': grpc.unary_unary_rpc_method_handler(
+                    servicer.AssignPanels,
+                    request_deserializer=convene_dot_v1_dot_convene__pb2.AssignPanelsRequest.FromString,
+                    response_serializer=convene_dot_v1_dot_convene__pb2.AssignPanelsResponse.SerializeToString,
+            ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
             'convene.v1.ConveneService', rpc_method_handlers)
@@ -105,6 +213,9 @@ def add_ConveneServiceServicer_to_server(servicer, server):
  # This class is part of an EXPERIMENTAL API.
 class ConveneService:
     """Proposes people and teams for tasks, from a network of past work.
+
+    A request may name a person by id, ORCID or name. An unknown one fails with NOT_FOUND, and an ambiguous name with
+    INVALID_ARGUMENT and a message that lists the choices.
     """
 
     @staticmethod
@@ -178,6 +289,168 @@ class ConveneService:
             '/convene.v1.ConveneService/GetExpert',
             convene_dot_v1_dot_convene__pb2.GetExpertRequest.SerializeToString,
             convene_dot_v1_dot_convene__pb2.GetExpertResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def FindPeople(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/convene.v1.ConveneService/FindPeople',
+            convene_dot_v1_dot_convene__pb2.FindPeopleRequest.SerializeToString,
+            convene_dot_v1_dot_convene__pb2.FindPeopleResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ScoreTeam(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/convene.v1.ConveneService/ScoreTeam',
+            convene_dot_v1_dot_convene__pb2.ScoreTeamRequest.SerializeToString,
+            convene_dot_v1_dot_convene__pb2.ScoreTeamResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReplaceMember(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/convene.v1.ConveneService/ReplaceMember',
+            convene_dot_v1_dot_convene__pb2.ReplaceMemberRequest.SerializeToString,
+            convene_dot_v1_dot_convene__pb2.ReplaceMemberResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Explain(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/convene.v1.ConveneService/Explain',
+            convene_dot_v1_dot_convene__pb2.ExplainRequest.SerializeToString,
+            convene_dot_v1_dot_convene__pb2.ExplainResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CheckConflicts(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/convene.v1.ConveneService/CheckConflicts',
+            convene_dot_v1_dot_convene__pb2.CheckConflictsRequest.SerializeToString,
+            convene_dot_v1_dot_convene__pb2.CheckConflictsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def AssignPanels(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/convene.v1.ConveneService/AssignPanels',
+            convene_dot_v1_dot_convene__pb2.AssignPanelsRequest.SerializeToString,
+            convene_dot_v1_dot_convene__pb2.AssignPanelsResponse.FromString,
             options,
             channel_credentials,
             insecure,

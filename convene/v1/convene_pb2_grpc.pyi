@@ -27,7 +27,11 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class ConveneServiceStub:
-    """Proposes people and teams for tasks, from a network of past work."""
+    """Proposes people and teams for tasks, from a network of past work.
+
+    A request may name a person by id, ORCID or name. An unknown one fails with NOT_FOUND, and an ambiguous name with
+    INVALID_ARGUMENT and a message that lists the choices.
+    """
 
     @_typing.overload
     def __new__(cls, channel: _grpc.Channel) -> _Self: ...
@@ -38,11 +42,27 @@ class ConveneServiceStub:
     FindExperts: _grpc.UnaryUnaryMultiCallable[_convene_pb2.FindExpertsRequest, _convene_pb2.FindExpertsResponse]
     """Ranks people by their fit to a task."""
     GetExpert: _grpc.UnaryUnaryMultiCallable[_convene_pb2.GetExpertRequest, _convene_pb2.GetExpertResponse]
-    """Describes one person. Fails with NOT_FOUND for an unknown id."""
+    """Describes one person."""
+    FindPeople: _grpc.UnaryUnaryMultiCallable[_convene_pb2.FindPeopleRequest, _convene_pb2.FindPeopleResponse]
+    """Lists everyone whom an id, an ORCID or a name may mean."""
+    ScoreTeam: _grpc.UnaryUnaryMultiCallable[_convene_pb2.ScoreTeamRequest, _convene_pb2.ScoreTeamResponse]
+    """Measures a team that the caller brings, and lists the constraints that it breaks."""
+    ReplaceMember: _grpc.UnaryUnaryMultiCallable[_convene_pb2.ReplaceMemberRequest, _convene_pb2.ReplaceMemberResponse]
+    """Ranks substitutes for one member, with what each gains and loses."""
+    Explain: _grpc.UnaryUnaryMultiCallable[_convene_pb2.ExplainRequest, _convene_pb2.ExplainResponse]
+    """Says why a person is or is not on the team, and how two people are connected."""
+    CheckConflicts: _grpc.UnaryUnaryMultiCallable[_convene_pb2.CheckConflictsRequest, _convene_pb2.CheckConflictsResponse]
+    """Finds conflicts of interest, with the path behind each."""
+    AssignPanels: _grpc.UnaryUnaryMultiCallable[_convene_pb2.AssignPanelsRequest, _convene_pb2.AssignPanelsResponse]
+    """Seats a panel for each of many proposals at once, under a cap on each person's load."""
 
 @_typing.type_check_only
 class ConveneServiceAsyncStub(ConveneServiceStub):
-    """Proposes people and teams for tasks, from a network of past work."""
+    """Proposes people and teams for tasks, from a network of past work.
+
+    A request may name a person by id, ORCID or name. An unknown one fails with NOT_FOUND, and an ambiguous name with
+    INVALID_ARGUMENT and a message that lists the choices.
+    """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     FormTeam: _aio.UnaryUnaryMultiCallable[_convene_pb2.FormTeamRequest, _convene_pb2.FormTeamResponse]  # type: ignore[assignment]
@@ -50,10 +70,26 @@ class ConveneServiceAsyncStub(ConveneServiceStub):
     FindExperts: _aio.UnaryUnaryMultiCallable[_convene_pb2.FindExpertsRequest, _convene_pb2.FindExpertsResponse]  # type: ignore[assignment]
     """Ranks people by their fit to a task."""
     GetExpert: _aio.UnaryUnaryMultiCallable[_convene_pb2.GetExpertRequest, _convene_pb2.GetExpertResponse]  # type: ignore[assignment]
-    """Describes one person. Fails with NOT_FOUND for an unknown id."""
+    """Describes one person."""
+    FindPeople: _aio.UnaryUnaryMultiCallable[_convene_pb2.FindPeopleRequest, _convene_pb2.FindPeopleResponse]  # type: ignore[assignment]
+    """Lists everyone whom an id, an ORCID or a name may mean."""
+    ScoreTeam: _aio.UnaryUnaryMultiCallable[_convene_pb2.ScoreTeamRequest, _convene_pb2.ScoreTeamResponse]  # type: ignore[assignment]
+    """Measures a team that the caller brings, and lists the constraints that it breaks."""
+    ReplaceMember: _aio.UnaryUnaryMultiCallable[_convene_pb2.ReplaceMemberRequest, _convene_pb2.ReplaceMemberResponse]  # type: ignore[assignment]
+    """Ranks substitutes for one member, with what each gains and loses."""
+    Explain: _aio.UnaryUnaryMultiCallable[_convene_pb2.ExplainRequest, _convene_pb2.ExplainResponse]  # type: ignore[assignment]
+    """Says why a person is or is not on the team, and how two people are connected."""
+    CheckConflicts: _aio.UnaryUnaryMultiCallable[_convene_pb2.CheckConflictsRequest, _convene_pb2.CheckConflictsResponse]  # type: ignore[assignment]
+    """Finds conflicts of interest, with the path behind each."""
+    AssignPanels: _aio.UnaryUnaryMultiCallable[_convene_pb2.AssignPanelsRequest, _convene_pb2.AssignPanelsResponse]  # type: ignore[assignment]
+    """Seats a panel for each of many proposals at once, under a cap on each person's load."""
 
 class ConveneServiceServicer(metaclass=_abc_1.ABCMeta):
-    """Proposes people and teams for tasks, from a network of past work."""
+    """Proposes people and teams for tasks, from a network of past work.
+
+    A request may name a person by id, ORCID or name. An unknown one fails with NOT_FOUND, and an ambiguous name with
+    INVALID_ARGUMENT and a message that lists the choices.
+    """
 
     @_abc_1.abstractmethod
     def FormTeam(
@@ -77,6 +113,54 @@ class ConveneServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _convene_pb2.GetExpertRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_convene_pb2.GetExpertResponse, _abc.Awaitable[_convene_pb2.GetExpertResponse]]:
-        """Describes one person. Fails with NOT_FOUND for an unknown id."""
+        """Describes one person."""
+
+    @_abc_1.abstractmethod
+    def FindPeople(
+        self,
+        request: _convene_pb2.FindPeopleRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_convene_pb2.FindPeopleResponse, _abc.Awaitable[_convene_pb2.FindPeopleResponse]]:
+        """Lists everyone whom an id, an ORCID or a name may mean."""
+
+    @_abc_1.abstractmethod
+    def ScoreTeam(
+        self,
+        request: _convene_pb2.ScoreTeamRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_convene_pb2.ScoreTeamResponse, _abc.Awaitable[_convene_pb2.ScoreTeamResponse]]:
+        """Measures a team that the caller brings, and lists the constraints that it breaks."""
+
+    @_abc_1.abstractmethod
+    def ReplaceMember(
+        self,
+        request: _convene_pb2.ReplaceMemberRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_convene_pb2.ReplaceMemberResponse, _abc.Awaitable[_convene_pb2.ReplaceMemberResponse]]:
+        """Ranks substitutes for one member, with what each gains and loses."""
+
+    @_abc_1.abstractmethod
+    def Explain(
+        self,
+        request: _convene_pb2.ExplainRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_convene_pb2.ExplainResponse, _abc.Awaitable[_convene_pb2.ExplainResponse]]:
+        """Says why a person is or is not on the team, and how two people are connected."""
+
+    @_abc_1.abstractmethod
+    def CheckConflicts(
+        self,
+        request: _convene_pb2.CheckConflictsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_convene_pb2.CheckConflictsResponse, _abc.Awaitable[_convene_pb2.CheckConflictsResponse]]:
+        """Finds conflicts of interest, with the path behind each."""
+
+    @_abc_1.abstractmethod
+    def AssignPanels(
+        self,
+        request: _convene_pb2.AssignPanelsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_convene_pb2.AssignPanelsResponse, _abc.Awaitable[_convene_pb2.AssignPanelsResponse]]:
+        """Seats a panel for each of many proposals at once, under a cap on each person's load."""
 
 def add_ConveneServiceServicer_to_server(servicer: ConveneServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...
