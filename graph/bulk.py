@@ -8,18 +8,27 @@ from uuid import uuid4
 
 from convene.progress import progress
 from graph.database import Database
-from graph.tables import BOOKKEEPING, LEDGER, NETWORK, PUBLIC_NODES, Links, Nodes, Row, Subgraph
+from graph.tables import BOOKKEEPING, LEDGER, LINKS, NETWORK, PUBLIC_NODES, Links, Nodes, Row, Subgraph
 
 MIN_PAPERS = 5_000
 """Fewer load faster through Cypher than the server restarts."""
 
 SEPARATOR = "\x1f"
-HOLDS_DATA = "MATCH (n) WHERE NOT n:Network AND NOT n:Ledger RETURN 1 LIMIT 1"
+OTHER_NODE = "MATCH (n) WHERE none(label IN labels(n) WHERE label IN $labels) RETURN 1 LIMIT 1"
+OTHER_LINK = "MATCH ()-[link]->() WHERE NOT type(link) IN $types RETURN 1 LIMIT 1"
 
 
-def is_possible(database: Database) -> bool:
-    """The importer replaces the whole store."""
-    return database.server is not None and not database.read(HOLDS_DATA)
+def holds_nothing(database: Database) -> bool:
+    """The importer replaces the managed server's whole store."""
+    return bool(database.server) and not database.read(OTHER_NODE, labels=[NETWORK.label, LEDGER.label])
+
+
+def holds_only_ours(database: Database) -> bool:
+    return (
+        bool(database.server)
+        and not database.read(OTHER_NODE, labels=[table.label for table in (*PUBLIC_NODES, *BOOKKEEPING)])
+        and not database.read(OTHER_LINK, types=[table.type for table in LINKS])
+    )
 
 
 def replace_graph(database: Database, graph: Subgraph, scratch: Path) -> None:

@@ -21,6 +21,7 @@ MARKED = """
 MATCH (dossier:Dossier) WHERE any(mark IN dossier[$field] WHERE mark IN $marks) AND NOT dossier.id IN $known
 RETURN collect(dossier.work)
 """
+WORKS = "UNWIND $ids AS id MATCH (dossier:Dossier {id: id}) RETURN collect(dossier.work)"
 ALL_WORKS = "MATCH (dossier:Dossier) WHERE NOT dossier.id IN $known RETURN collect(dossier.work)"
 ENTRIES = "UNWIND $ids AS id MATCH (dossier:Dossier {id: id}) RETURN collect([id, dossier.entries])"
 LEDGER_NAMES = "MATCH (ledger:Ledger) RETURN ledger.name AS name"
@@ -48,6 +49,10 @@ def marked_works(
     database: Database, field: Marks | Literal["digests"], any_of: list[int], known: list[str]
 ) -> list[str]:
     return list(database.read(MARKED, field=field, marks=any_of, known=known)[0][0])
+
+
+def works(database: Database, ids: list[str]) -> list[str]:
+    return list(database.read(WORKS, ids=ids)[0][0])
 
 
 def all_works(database: Database, known: list[str]) -> list[str]:

@@ -1,12 +1,13 @@
 """Applies a change completely or not at all, whenever the process is killed.
 
-A small change is one transaction. A large one is first stored in the graph as a journal, and each of its batches is then
-applied and struck off in one transaction. The next writer finishes a journal that is whole, and drops one that is not.
+A small change is one transaction. A large one is first stored in the graph as a journal, and each of its batches is
+then applied and struck off in one transaction. The next writer finishes a whole journal, and drops a partial one.
 """
 
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Self
 from uuid import uuid4
 
 import msgspec
@@ -21,6 +22,7 @@ from graph.tables import Subgraph
 MAX_BATCHES_AT_ONCE = 4
 
 CLAIM = "MATCH (network:Network) SET network.writer = $writer RETURN network.journal AS journal"
+RELEASE = "MATCH (network:Network {writer: $writer}) REMOVE network.writer"
 # The write takes the node's lock, so the claim cannot pass to another writer before this transaction ends.
 STILL_MINE = "MATCH (network:Network) SET network.name = network.name RETURN network.writer = $writer"
 NEW_REVISION = "MATCH (network:Network) SET network.revision = randomUUID()"
@@ -36,9 +38,15 @@ class Writer:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._token = str(uuid4())
-        (claim,) = database.write(CLAIM, writer=self._token)
+
+    def __enter__(self) -> Self:
+        (claim,) = self._database.write(CLAIM, writer=self._token)
         if claim["journal"] is not None:
             self._empty_journal(whole=claim["journal"])
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._database.write(RELEASE, writer=self._token)
 
     def apply(self, before: Subgraph, after: Subgraph) -> None:
         change = batches(before, after)

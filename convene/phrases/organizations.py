@@ -6,9 +6,12 @@ from functools import lru_cache
 
 from convene.phrases.topics import MAX_KEY_LENGTH, words_of
 
+MAX_CHARACTERS = 2_000
+"""A longer affiliation is a pasted page, and is read only so far."""
+
 # Each word is cut down to the form that Web of Science gives it.
 _ABBREVIATIONS = {
-    "univ": r"uni|universi[td]\w*|uniwersytet|univerzita",
+    "univ": r"uni|universi[td]\w*|uniwersytet|univerzita|hochschule",
     "inst": r"institu[tc]\w*|istituto",
     "technol": r"tech|techn[io]\w+",
     "natl": r"nat|nationa\w+|nacional",
@@ -58,8 +61,8 @@ _NO_ORGANIZATION = re.compile(
     r"|none|null|nan|n a|na|unknown|unaffiliated|other|freelancer|self( employed)?|student|tbd"
     r"|usa?|uk|china|japan|germany|france|india|italy|spain|canada|brazil|australia|united (states|kingdom)|[\d ]*"
 )
-_SEGMENT = re.compile(r"[,;\n]|\s[-/|\u2013]\s")
-_ASIDE = re.compile(r"\([^()]*\)|\S+@\S+")
+_SEGMENT = re.compile(r"[,/|\n]|\s[-\u2013]\s| at the | of (?:the )?(?=\w+ Academy)")
+_ASIDE = re.compile(r"\([^()]*\)|(?<!\S)[^\s@]+@\S+|(?i:corresponding author|\b(?:tel|fax)\.?:).*|\bN/A\b")
 _LEADING_UNIT = re.compile(r"^(dep|school|faculty|division|inst|cent|lab)\S* .+ (?=univ\S* of )", re.IGNORECASE)
 _TRAILING_UNIT = re.compile(r"(?<=university) (dep\S+|school|faculty|medical (school|cent)).*", re.IGNORECASE)
 _COMPANY_LAB = re.compile(r"(google|microsoft|ibm|amazon|meta|facebook|adobe|apple|nvidia|huawei|tencent|alibaba) .*")
@@ -78,7 +81,7 @@ class _Kind(IntEnum):
 _KINDS = [
     (
         _Kind.DEPARTMENT,
-        re.compile(r"^(dept|div|fac|sch|coll|grad|graduate|chair|section|unit|program)\b|\b(dept|grp|team)$"),
+        re.compile(r"^(campus|dept|div|fac|sch|coll|grad|graduate|chair|section|unit|program)\b|\b(dept|grp|team)$"),
     ),
     (_Kind.UNIVERSITY, re.compile(r"\b(univ|polytech|inst technol|eth|tu)\b")),
     (_Kind.INSTITUTION, re.compile(r"\b(acad|coll|hosp|natl|council|agency|ministry|foundation|clinic|museum|cnrs)\b")),
@@ -95,7 +98,7 @@ def organization_key(text: str) -> str:
 def organizations_in(affiliation: str) -> dict[str, str]:
     """Keys with their names as written."""
     found: dict[str, str] = {}
-    for part in affiliation.split(";"):
+    for part in affiliation[:MAX_CHARACTERS].split(";"):
         for name in _institutions(part):
             found.setdefault(_normal(name).replace(" ", "")[:MAX_KEY_LENGTH], name)
     return found
@@ -109,11 +112,17 @@ def _institutions(affiliation: str) -> list[str]:
     kinds = list(map(_kind, segments))
     if _Kind.UNIVERSITY in kinds:
         return [
-            f"{segment}, {following}" if following and _WITH_CAMPUSES.fullmatch(_normal(segment)) else segment
+            f"{segment}, {following}"
+            if _is_campus(following) and _WITH_CAMPUSES.fullmatch(_normal(segment))
+            else segment
             for segment, following, kind in zip(segments, [*segments[1:], ""], kinds, strict=True)
             if kind is _Kind.UNIVERSITY
         ]
     return [segments[kinds.index(min(kinds))]] if segments else []
+
+
+def _is_campus(segment: str) -> bool:
+    return bool(segment) and _kind(segment) is _Kind.PLAIN
 
 
 def _without_unit(segment: str) -> str:

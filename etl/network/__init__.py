@@ -23,14 +23,15 @@ from graph.writer import Writer
 @contextmanager
 def changing(database: Database, settings: Settings) -> Iterator[Workspace]:
     """Yields a workspace to change entries and corrections in, and then writes what follows from them."""
-    with _alone(settings), _without_garbage_collection():
-        writer = Writer(database)
+    with _alone(settings), _without_garbage_collection(), Writer(database) as writer:
         workspace = Workspace(database)
         yield workspace
+        if workspace.wants_new_store:
+            workspace.start_over()
         topics.update(workspace)
         people.update(workspace)
         before, after = project(workspace)
-        if len(after.nodes[PAPER]) >= bulk.MIN_PAPERS and bulk.is_possible(database):
+        if workspace.wants_new_store or (len(after.nodes[PAPER]) >= bulk.MIN_PAPERS and bulk.holds_nothing(database)):
             after.nodes[LEDGER] = workspace.ledger.all_rows()
             bulk.replace_graph(database, after, settings.home / "import")
         else:

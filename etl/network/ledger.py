@@ -10,6 +10,9 @@ from graph.tables import Row
 
 T = TypeVar("T")
 
+DECISIONS = {"corrections", "sources", "unreadable"}
+"""The pages that do not follow from the entries."""
+
 
 class Ledger:
     """A page is read on first use. Change it in place, and it is written with the rest."""
@@ -27,7 +30,13 @@ class Ledger:
         return cast(T, self._pages[name])
 
     def rows(self) -> dict[str, Row]:
-        return {name: (msgspec.json.encode(page).decode(),) for name, page in self._pages.items()}
+        contents = {name: msgspec.json.encode(page, order="sorted").decode() for name, page in self._pages.items()}
+        return {name: (content,) for name, content in contents.items() if content != "{}"}
+
+    def drop_tallies(self) -> None:
+        for name in dossiers.ledger_names(self._database):
+            if name not in DECISIONS:
+                self._pages[name] = {}
 
     def all_rows(self) -> dict[str, Row]:
         for name in dossiers.ledger_names(self._database):

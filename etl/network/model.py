@@ -6,6 +6,8 @@ from msgspec import Struct
 
 from convene.records import Author, Profile, Record
 
+UNNAMED_SOURCE = "files"
+
 
 class Labels(Struct):
     model: str

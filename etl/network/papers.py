@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection
-from itertools import combinations
+from itertools import chain, combinations, pairwise
 
 from anyascii import anyascii
 from msgspec.structs import replace
@@ -11,32 +11,48 @@ from xxhash import xxh3_64_hexdigest
 
 from convene.records import Author, Profile, Record
 from etl.identity import block_of, compatible, is_native
-from etl.network.model import Entry, Work
+from etl.network.model import UNNAMED_SOURCE, Entry, Work
 from etl.network.workspace import Workspace
 
-UNNAMED_SOURCE = "files"
 _NOT_A_LETTER = re.compile(r"[^a-z0-9]+")
 
 Group = list[Entry]
+Held = dict[tuple[str, str], Entry]
 
 
-def put(workspace: Workspace, entries: Collection[Entry], dropped: Collection[int] = ()) -> set[tuple[str, str]]:
-    """Adds or replaces entries, and drops those with the given digests. Returns the keys of those it replaced."""
-    workspace.open(workspace.find_digests(dropped))
-    _load_neighbours(workspace, entries)
-    held = {entry.key: entry for group in workspace.after.entries.values() for entry in group}
-    replaced = {entry.key for entry in entries} & held.keys()
-    for entry in entries:
+def gather(workspace: Workspace, entries: Collection[Entry], digests: Collection[int] = ()) -> Held:
+    """The stored entries that have these digests, and all that may be about the same papers as they or `entries`."""
+    asked: set[str] = set()
+    workspace.open(workspace.find_digests(digests))
+    while not workspace.has_opened_everything():
+        opened = chain.from_iterable(workspace.after.entries.values())
+        if not (keys := {key for entry in (*entries, *opened) for key in keys_of(entry)} - asked):
+            break
+        workspace.open(workspace.find("keys", keys))
+        asked |= keys
+    return {entry.key: entry for group in workspace.after.entries.values() for entry in group}
+
+
+def regroup(workspace: Workspace, held: Held, fresh: Collection[Entry] = ()) -> list[Group]:
+    """Replaces the gathered entries by those still held and the fresh ones, sorted into papers."""
+    for entry in fresh:
         held[entry.key] = _succeeding(held.get(entry.key), entry)
         _take_over(held, entry)
-    for id in workspace.after.entries:
-        del workspace.after.works[id]
-    workspace.after.entries.clear()
-    for group in _groups([entry for _, entry in sorted(held.items()) if entry.digest not in dropped]):
-        id = _free_id(group[0], workspace.after.works)
-        workspace.after.entries[id] = group
-        workspace.after.works[id] = _work(id, group, workspace.before.works.get(id))
-    return replaced
+    works, entries, _ = workspace.after
+    for id in entries:
+        del works[id]
+    entries.clear()
+    groups = _groups([held[key] for key in sorted(held)])
+    for group in groups:
+        id = _free_id(group[0], works)
+        entries[id], works[id] = group, _work(id, group, workspace.before.works.get(id))
+    return groups
+
+
+def why_grouped(entry: Entry, group: Group) -> str:
+    shared = set(keys_of(entry)) & {key for other in group if other is not entry for key in keys_of(other)}
+    kinds = {key.partition(" ")[0] for key in shared}
+    return "the same DOI" if "doi" in kinds else "the same id" if "id" in kinds else "the same title, year and authors"
 
 
 def keys_of(entry: Entry) -> list[str]:
@@ -44,7 +60,7 @@ def keys_of(entry: Entry) -> list[str]:
     record = entry.item
     if isinstance(record, Profile):
         return ["\t".join(entry.key)]
-    return [key for key in (f"id {record.id}", record.doi, _title_key(record)) if key]
+    return [key for key in (f"id {record.id}", record.doi and f"doi {record.doi}", _title_key(record)) if key]
 
 
 def combined(group: Group) -> Record | Profile:
@@ -68,16 +84,6 @@ def combined(group: Group) -> Record | Profile:
     )
 
 
-def _load_neighbours(workspace: Workspace, entries: Collection[Entry]) -> None:
-    asked: set[str] = set()
-    while not workspace.has_opened_everything():
-        held = [entry for group in workspace.after.entries.values() for entry in group]
-        if not (keys := {key for entry in (*entries, *held) for key in keys_of(entry)} - asked):
-            break
-        workspace.open(workspace.find("keys", keys))
-        asked |= keys
-
-
 def _succeeding(old: Entry | None, new: Entry) -> Entry:
     """Keeps the labels of an unchanged text, and the authors whom a capped list leaves out."""
     if not (old and isinstance(old.item, Record) and isinstance(record := new.item, Record)):
@@ -90,7 +96,7 @@ def _succeeding(old: Entry | None, new: Entry) -> Entry:
     return replace(new, item=record, labels=new.labels or (old.labels if same_text else None))
 
 
-def _take_over(held: dict[tuple[str, str], Entry], entry: Entry) -> None:
+def _take_over(held: Held, entry: Entry) -> None:
     """A record that was loaded without a source's name must not hide that source's later corrections for ever."""
     unnamed = held.get((UNNAMED_SOURCE, entry.key[1]))
     if entry.source != UNNAMED_SOURCE and unnamed and _same_id(unnamed, entry):
@@ -108,22 +114,26 @@ def _groups(entries: list[Entry]) -> list[Group]:
 
     def join(prefix: str, belong_together: Callable[[Entry, Entry], bool]) -> None:
         for key in sorted(key for key, alike in by_key.items() if len(alike) > 1 and key.startswith(prefix)):
-            for a, b in _pairs(by_key[key], across_lists_only=prefix == "title "):
+            for a, b in _pairs(by_key[key], prefix):
                 first, second = groups[a.key], groups[b.key]
                 if first is not second and belong_together(a, b):
                     first += second
                     groups.update(dict.fromkeys((entry.key for entry in second), first))
 
-    join("10.", lambda a, b: True)
+    join("doi ", lambda a, b: True)
     join("id ", _same_id)
     join("title ", lambda a, b: _same_paper(a, b) and not _told_apart(groups[a.key], groups[b.key]))
     return [sorted(group, key=_precedence) for key, group in groups.items() if group[0].key == key]
 
 
-def _pairs(entries: list[Entry], across_lists_only: bool) -> list[tuple[Entry, Entry]]:
+def _pairs(entries: list[Entry], kind: str) -> list[tuple[Entry, Entry]]:
     """Thousands of records may be called "Editorial", so a title is compared only where an author's name is shared."""
-    if not across_lists_only:
+    if kind == "doi ":
+        return list(pairwise(entries))
+    if kind == "id ":
         return list(combinations(entries, 2))
+    if len(set(map(_list_of, entries))) == 1:
+        return []
     by_author: defaultdict[str, list[Entry]] = defaultdict(list)
     for entry in entries:
         for block in _blocks(entry):

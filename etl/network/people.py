@@ -19,7 +19,7 @@ def update(workspace: Workspace) -> None:
     works, pins = workspace.after.works, workspace.after.corrections.pins
     contested = workspace.ledger.page("contested", dict[str, bool])
     changed = _with_changed_people(workspace)
-    seeds = set()
+    seeds = contested.keys() & workspace.corrected
     for work in changed:
         for author, pin in zip(work.authors, pins_of(work, pins), strict=True):
             if pin or not is_native(author.id):

@@ -101,12 +101,12 @@ def _numbered(keys: Collection[str]) -> dict[str, Row]:
 
 
 def _count_years(workspace: Workspace, old: _Side, new: _Side) -> None:
-    years = workspace.ledger.page("years", dict[int, int])
-    old.latest_year = max(years, default=0)
+    years = workspace.ledger.page("years", dict[str, int])
+    old.latest_year = max(map(int, years), default=0)
     for side, sign in ((old, -1), (new, 1)):
         for year, count in Counter(work.year for work in side.state.works.values() if work.year).items():
-            tally(years, year, sign * count)
-    new.latest_year = max(years, default=0)
+            tally(years, str(year), sign * count)
+    new.latest_year = max(map(int, years), default=0)
     for side in (old, new):
         side.graph.nodes[tables.NETWORK]["convene"] = (side.latest_year or None,)
 
@@ -141,7 +141,7 @@ def _flag_duplicates(workspace: Workspace, old: _Side, new: _Side) -> None:
     if not changed:
         return
     blocks, orcids = set(map(block_of, changed)), {person.orcid for person in changed if person.orcid}
-    stored = dossiers.namesakes(workspace.database, blocks, orcids)
+    stored = workspace.namesakes(blocks, orcids)
     ids = {person.id for person in changed}
     old.add_duplicates(stored)
     new.add_duplicates(
@@ -160,5 +160,5 @@ def _dossier(workspace: Workspace, id: str) -> Row:
         dossiers.marks(key for entry in group for key in keys_of(entry)),
         dossiers.marks(handle for handles in map(people.handles_of, work.authors, pins) for handle in handles),
         dossiers.marks(work.experts),
-        (workspace.terms.get(id) or topics.terms_of(group)) or None,
+        sorted(workspace.terms.get(id) or topics.terms_of(group)) or None,
     )

@@ -5,6 +5,7 @@ from copy import deepcopy
 
 import msgspec
 
+from convene.records import Author
 from etl.network.ledger import Ledger
 from etl.network.model import Corrections, Entry, State, Work
 from graph import dossiers
@@ -27,6 +28,8 @@ class Workspace:
         """The marks of the phrases in each paper whose text has been read."""
         self.corrected: set[str] = set()
         """The experts whom a new correction concerns."""
+        self.wants_new_store = False
+        """A store keeps the bytes of what was deleted from it."""
         self._stored = dossiers.count(database)
 
     def find(self, field: dossiers.Marks, texts: Collection[str]) -> list[str]:
@@ -40,6 +43,9 @@ class Workspace:
             return []
         return self._add(dossiers.marked_works(self.database, "digests", list(digests), list(self.before.works)))
 
+    def find_ids(self, ids: Iterable[str]) -> list[str]:
+        return self._add(dossiers.works(self.database, [id for id in ids if id not in self.before.works]))
+
     def find_all(self) -> list[str]:
         return [] if self._has_everything() else self._add(dossiers.all_works(self.database, list(self.before.works)))
 
@@ -48,6 +54,18 @@ class Workspace:
         if closed := [id for id in ids if id in self.before.works and id not in self.before.entries]:
             for id, text in dossiers.entries(self.database, closed).items():
                 self.before.entries[id] = self.after.entries[id] = _decode_entries(text)
+
+    def start_over(self) -> None:
+        """Makes this a first load of every entry."""
+        self.find_all()
+        self.open(list(self.before.works))
+        self.before.works.clear()
+        self.before.entries.clear()
+        self.ledger.drop_tallies()
+        self._stored = 0
+
+    def namesakes(self, blocks: Collection[str], orcids: Collection[str] = ()) -> list[Author]:
+        return dossiers.namesakes(self.database, blocks, orcids) if self._stored else []
 
     def changed_works(self) -> list[Work]:
         """Both versions of each work that differs."""
