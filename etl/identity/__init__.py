@@ -8,12 +8,12 @@ from anyascii import anyascii
 from msgspec import Struct
 from xxhash import xxh3_64_hexdigest
 
+from convene.names import Name, block_of, compatible, name_of
 from convene.phrases import organization_key
 from convene.records import Author
 from etl.identity.clustering import cluster
 from etl.identity.duplicates import UnsurePair, likely_duplicates
 from etl.identity.ids import Register, is_native, preferred
-from etl.identity.names import Name, block_of, compatible, name_of
 from etl.identity.people import Person
 
 __all__ = ["Mention", "UnsurePair", "block_of", "compatible", "is_native", "likely_duplicates", "resolve"]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import combinations
 from typing import NamedTuple
 
-from etl.identity.names import Name, agreement
+from convene.names import Name, agreement
 from etl.identity.people import Person, context_evidence, name_evidence
 
 SAME_PERSON = 6.0

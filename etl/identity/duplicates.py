@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import NamedTuple
 
+from convene.names import block_of, compatible, name_of
 from convene.phrases import organization_key
 from convene.records import Author
-from etl.identity.names import block_of, compatible, name_of
 
 CROWD = 20
 """Among more namesakes than this, an initial in common says nothing, and each is paired with this many at most."""

@@ -4,12 +4,13 @@ import math
 from collections import Counter
 from dataclasses import dataclass, field
 
-from etl.identity.names import Name, agreement
+from convene.names import Name, agreement
 
 SHARED_ORGANIZATION = 2.6
 OTHER_ORGANIZATION = -1.0
 COAUTHOR_DISCOUNT = 0.5
 """Colleagues tend to come from one country, so their names coincide more often than strangers' do."""
+SAME_FIRST_NAME = 0.5
 RETURNING_SHARE = 0.3
 """Of the co-authors of a paper, the share who have written with that author before."""
 UNSEEN_MEETINGS = 5
@@ -74,12 +75,16 @@ def coauthor_evidence(a: Person, b: Person) -> float:
     meetings = many.meetings.total() + UNSEEN_MEETINGS
     ratios = [1 - RETURNING_SHARE] * (len(few.coauthors) - len(shared))
     for block in shared:
-        rarity = max(agreement(x, y) or 0.0 for x in few.coauthors[block] for y in many.coauthors[block])
+        rarity = max(_coauthor_rarity(x, y) for x in few.coauthors[block] for y in many.coauthors[block])
         usual = many.meetings[block] / meetings
-        ratios.append(1 - RETURNING_SHARE + RETURNING_SHARE * usual * 10 ** (rarity - COAUTHOR_DISCOUNT))
+        ratios.append(1 - RETURNING_SHARE + RETURNING_SHARE * usual * 10**rarity)
     # Someone who has written much is the likelier to have written this too.
     prolific = math.log10(len(many.mentions))
     return max(0.0, math.fsum(map(math.log10, ratios))) + prolific
+
+
+def _coauthor_rarity(a: Name, b: Name) -> float:
+    return (agreement(a, b) or 0.0) + (SAME_FIRST_NAME if a.first and a.first == b.first else -COAUTHOR_DISCOUNT)
 
 
 def context_evidence(a: Person, b: Person) -> float:

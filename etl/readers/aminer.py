@@ -25,7 +25,7 @@ class Venue(Struct):
 
 class Topic(Struct):
     name: str = ""
-    w: float = 0.0
+    w: float | None = None
 
 
 class IndexedAbstract(Struct):
@@ -60,7 +60,10 @@ class Paper(Struct):
             year=year_in(str(self.year)),
             venue=venue.raw or venue.name_d or venue.name or "",
             doi=self.doi or "",
-            skills=[*filter(None, self.keywords or ()), *(topic.name for topic in sorted(topics, key=lambda t: -t.w))],
+            skills=[
+                *filter(None, self.keywords or ()),
+                *(topic.name for topic in sorted(topics, key=lambda t: -(t.w or 0))),
+            ],
         )
 
 

@@ -31,6 +31,7 @@ def checked(entry: Entry, source: str, place: str) -> Record | Profile | Rejecte
             entry = Fault("no usable name or id")
     if isinstance(entry, Fault):
         return Rejected(f"{source}, {place}", entry.cause, plain(entry.detail)[:200])
+    entry.origin = source
     return entry
 
 

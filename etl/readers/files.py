@@ -24,6 +24,7 @@ _DATA_FILE = re.compile(
     r"(jsonl?|ndjson|[ct]sv|txt|bib(tex)?|ris|ciw|isi|nbib|xml|xls[xmb]?|ods|parquet|gz|tgz|bz2|xz|zst|zip)",
     re.IGNORECASE,
 )
+_FENCE = re.compile(r"^```\w*$", re.MULTILINE)  # Left around text that was pasted from a chat.
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 
 
@@ -70,13 +71,14 @@ class File:
 
     @cached_property
     def head(self) -> str:
-        return re.sub(r"\r\n?", "\n", self.start.decode("utf-8-sig", errors="replace"))
+        return _FENCE.sub("", re.sub(r"\r\n?", "\n", self.start.decode("utf-8-sig", errors="replace")))
 
     def lines(self) -> Iterator[str]:
         with self._decoding():
             while line := self._text.readline(MAX_RECORD_CHARACTERS + 1):
                 self.check_record_size(len(line))
-                yield line.removeprefix("\ufeff")  # Exports that were joined keep their marks.
+                # Exports that were joined keep their byte order marks.
+                yield "\n" if _FENCE.match(line) else line.removeprefix("\ufeff")
 
     def chunk(self, characters: int) -> str:
         """Ends where a line does, if one ends soon."""

@@ -78,11 +78,11 @@ def _json(file: File, columns: Mapping[str, str]) -> Entries:
                 raise unreadable(file.name, "it holds an error reply in place of records")
         try:
             if "authorships" in value:
-                yield place, msgspec.convert(value, openalex.Work).record()
+                yield place, msgspec.convert(value, openalex.Work, strict=False).record()
             elif is_aminer:
-                yield place, msgspec.convert(value, aminer.Paper).record()
+                yield place, msgspec.convert(value, aminer.Paper, strict=False).record()
             elif not columns and not native.PEOPLE_KEYS.isdisjoint(value):
-                yield place, msgspec.convert(value, native.Work).record()
+                yield place, msgspec.convert(value, native.Work, strict=False).record()
             else:
                 yield place, _as_row(value, columns)
         except msgspec.ValidationError as error:

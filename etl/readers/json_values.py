@@ -9,10 +9,11 @@ import msgspec
 from etl.readers.entries import Fault
 from etl.readers.files import File, unreadable
 
-START = re.compile(r'\A(?:\s|(?:#|//)[^\n]*\n)*(?:\{\s*["}]|\[\s*[{\]])')
-_ONE_A_LINE = re.compile(r"\s*(?:#|//|\{[^\n]*(?:\Z|\}[, \t]*\n|\n\s*^\{))", re.MULTILINE)
+_PREAMBLE = r"\A(?:\s|(?:#|//)[^\n]*\n)*+"
+START = re.compile(_PREAMBLE + r'(?:\{\s*["}]|\[\s*[{\]/])')
+_ONE_A_LINE = re.compile(_PREAMBLE + r"\{[^\n]*(?:\Z|\}[, \t]*\n|\n\s*^\{)", re.MULTILINE)
 _MONGO_NUMBER = re.compile(r'(?<!\\)("\s?:\s?)Number(?:Int|Long)\((-?\d+)\)')
-_BETWEEN_VALUES = re.compile(r"[\s,]*")
+_BETWEEN_VALUES = re.compile(r"(?:[\s,]+|(?:#|//|```)[^\n]*)*+")
 _CHUNK_CHARACTERS = 1 << 20
 
 Values = Iterator[tuple[str, object]]

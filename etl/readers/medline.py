@@ -10,7 +10,7 @@ from etl.readers.tagged import Fields, tagged_records
 from etl.readers.text import orcid_in, plain, prefixed, year_in
 
 START = re.compile(r"^PMID- ", re.MULTILINE)
-_TAG = re.compile(r"(?=.{4}-)([A-Z]{2,4}) *-")
+_TAG = re.compile(r"(?=.{4}-)([A-Z]{2,4})\s*-")
 
 
 def read(file: File) -> Entries:

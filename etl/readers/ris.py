@@ -10,7 +10,7 @@ from etl.readers.tagged import Fields, tagged_records
 from etl.readers.text import doi_in, split_list, year_in
 
 START = re.compile(r"^TY {1,2}- ", re.MULTILINE)
-_TAG = re.compile(r"([A-Z][A-Z\d]) {1,2}-(?:\s|$)")
+_TAG = re.compile(r"([A-Z][A-Z\d])\s{1,2}[-\u2013\u2014](?:\s|$)")
 _NAMED_ADDRESS = re.compile(r"(?:[A-Z]\.-?)+ ([^,]+), (.+)")
 
 

@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping
 
+from convene.names import block_of, compatible
 from convene.records import Author, Record
-from etl.identity import block_of, compatible
 from etl.readers.entries import Entries
 from etl.readers.files import File
 from etl.readers.people import author, family_first, share_addresses
@@ -33,7 +33,7 @@ LAYOUT = Layout(
     [{"TI", "AU", "UT"}, {"TI", "AU", "AF"}],
     quotes_in_tsv=False,
 )
-_TAG = re.compile(r"([A-Z][A-Z\d])(?: |$)")
+_TAG = re.compile(r"([A-Z][A-Z\d])(?:\s|$)")
 _ADDRESS = re.compile(r"(?:\[([^\[\]]*)\])?([^;\[]+)")
 
 
