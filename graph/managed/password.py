@@ -9,13 +9,17 @@ USER = "neo4j"
 HASH_ROUNDS = 1024
 
 
-def generate(password_file: Path, data: Path) -> None:
+def generate(data: Path) -> str:
     """Gives the server a new password, at its first start or when the old one is lost. The graph is untouched."""
     password = secrets.token_hex(24)
     # Users live in the system database, which the server rebuilds from auth.ini.
     shutil.rmtree(data / "databases" / "system", ignore_errors=True)
     (data / "dbms").mkdir(parents=True, exist_ok=True)
     (data / "dbms" / "auth.ini").write_text(_credentials(password))
+    return password
+
+
+def save(password: str, password_file: Path) -> None:
     draft = password_file.with_suffix(".new")
     draft.touch(mode=0o600)
     draft.write_text(password)

@@ -53,6 +53,7 @@ class ManagedServer:
         self._data = self.folder / "data"
         self._store = self._data / "databases" / "neo4j"
         self._next_store = self.folder / "next-store"
+        self._store_unfinished = self.folder / "store-unfinished"
         # A process id alone proves nothing: ids are reused, and a home can be copied.
         self._signature = f"--home-dir={self.folder}"
 
@@ -100,9 +101,8 @@ class ManagedServer:
             return state
         self._stop()  # A command that died while starting may have left a server behind.
         command = self._java("org.neo4j.server.CommunityEntryPoint")
-        self._adopt_next_store()
-        if not self.password_file.exists():
-            password.generate(self.password_file, self._data)
+        self._prepare_store()
+        new_password = None if self.password_file.exists() else password.generate(self._data)
         last = self._state()
         state = State(*_free_ports(last.bolt_port, last.http_port))
         conf = _write_conf(self.folder, state)
@@ -117,15 +117,24 @@ class ManagedServer:
             )
         threading.Thread(target=process.wait, daemon=True).start()  # Leaves no zombie under a long-lived parent.
         self._await_start(process)
+        # Neo4j cannot recover a database that it was killed while creating, so only now do they count as made.
+        self._store_unfinished.unlink(missing_ok=True)
+        if new_password:
+            password.save(new_password, self.password_file)
         return self._save(replace(state, pid=process.pid))
 
     def _await_start(self, process: subprocess.Popen[bytes]) -> None:
+        from convene.progress import progress
+
         deadline = time.monotonic() + START_SECONDS
-        while " Started." not in (output := self._log.read_text(errors="replace")):
-            if process.returncode is not None or time.monotonic() > deadline:
-                process.kill()
-                raise UnavailableError(f"Neo4j did not start: {_root_cause(output)}. See {self._log}, then try again.")
-            time.sleep(POLL_SECONDS)
+        with progress("Starting Neo4j"):
+            while process.returncode is None and time.monotonic() < deadline:
+                if b" Started." in self._log.read_bytes():
+                    return
+                time.sleep(POLL_SECONDS)
+        process.kill()
+        cause = _root_cause(self._log.read_text(errors="replace"))
+        raise UnavailableError(f"Neo4j did not start: {cause}. See {self._log}, then try again.")
 
     def _stop(self) -> bool:
         self._save(replace(self._state(), pid=None))
@@ -163,12 +172,17 @@ class ManagedServer:
         finally:
             shutil.rmtree(scratch)
 
-    def _adopt_next_store(self) -> None:
-        """Safe to repeat after a crash at any point."""
+    def _prepare_store(self) -> None:
+        """Clears a half-made store and adopts an imported one. Safe to repeat after a crash at any point."""
+        if self._store_unfinished.exists():
+            shutil.rmtree(self._store, ignore_errors=True)
+            self._store_unfinished.unlink()
         if self._next_store.exists():
             shutil.rmtree(self._store, ignore_errors=True)
             self._store.parent.mkdir(parents=True, exist_ok=True)
             self._next_store.rename(self._store)
+        if not self._store.exists():
+            self._store_unfinished.touch()
 
     def _java(self, main_class: str) -> list[str]:
         *server_jars, browser_jar = jars.fetch(self._settings, jars.pinned())

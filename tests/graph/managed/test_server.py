@@ -4,8 +4,8 @@ import json
 import shutil
 import socket
 import stat
+import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from dataclasses import replace
 from types import SimpleNamespace
 
@@ -24,11 +24,16 @@ IDS = "MATCH (e:Expert) RETURN collect(e.id)"
 
 @pytest.fixture(scope="module")
 def home(tmp_path_factory, run_convene):
-    """A home that two commands started at once."""
+    """A home whose first start was killed half-way, and which two commands then started at once."""
     settings = replace(Settings.from_environment(), home=tmp_path_factory.mktemp("a home ü"), neo4j_uri=None)
     server = ManagedServer(settings)
     try:
         with ThreadPoolExecutor() as pool:
+            first = pool.submit(server.start)
+            while not (first.done() or (server.folder / "data/databases/neo4j/neostore").exists()):
+                time.sleep(0.005)
+            kill(server)
+            assert "did not start" in str(first.exception())
             starts = list(pool.map(lambda _: run_convene(settings, "db", "start", "--json"), range(2)))
         with connect(settings) as database:
             yield SimpleNamespace(settings=settings, server=server, starts=starts, database=database)
@@ -44,7 +49,14 @@ def database(home):
 
 
 def processes(server):
-    return [p for p in psutil.process_iter(["cmdline"]) if str(server.folder) in " ".join(p.info["cmdline"] or ())]
+    return [p for p in psutil.process_iter(["cmdline"]) if f"--home-dir={server.folder}" in (p.info["cmdline"] or ())]
+
+
+def kill(server):
+    (process,) = processes(server)
+    process.kill()
+    while processes(server):
+        time.sleep(0.005)
 
 
 def test_two_commands_at_once_share_one_server(home):
@@ -95,11 +107,7 @@ def test_a_copied_home_does_not_take_the_server_for_its_own(home, tmp_path):
 
 def test_it_recovers_from_kill_9_on_the_same_ports(home, database, run_convene):
     before = home.server.running()
-    with suppress(psutil.NoSuchProcess):
-        process = psutil.Process(before.pid)
-        process.kill()
-        while process.status() != psutil.STATUS_ZOMBIE:
-            pass
+    kill(home.server)
 
     assert "kept" in run_convene(home.settings, "cypher", IDS).stdout
     assert replace(home.server.running(), pid=before.pid) == before
