@@ -1,6 +1,8 @@
 """What every format's reader yields, and the checks that all of it then passes."""
 
 from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import PurePath
 
 from msgspec import Struct
 from xxhash import xxh3_64_hexdigest
@@ -31,8 +33,13 @@ def checked(entry: Entry, source: str, place: str) -> Record | Profile | Rejecte
             entry = Fault("no usable name or id")
     if isinstance(entry, Fault):
         return Rejected(f"{source}, {place}", entry.cause, plain(entry.detail)[:200])
-    entry.origin = source
+    entry.origin = _file_name(source)
     return entry
+
+
+@lru_cache(maxsize=1)
+def _file_name(path: str) -> str:
+    return PurePath(path).name
 
 
 def joined_by_id(entries: Entries) -> Entries:

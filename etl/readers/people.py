@@ -24,7 +24,7 @@ _DEGREE = re.compile(r"Ph\.? ?D\.?|M\.?Sc\.?|Dr\.?|Prof\.?")
 def split_name(written: str) -> tuple[str, str]:
     """The name as "Given Family", and the family name where a comma marks it."""
     name = plain(from_latex(written) if "\\" in written or "{" in written else written)
-    name = name[:MAX_NAME_CHARACTERS]
+    name = re.sub(r",? et al\.?$", "", name[:MAX_NAME_CHARACTERS])
     if name in MISSING or _NOBODY.fullmatch(name):
         return "", ""
     if "," not in name:

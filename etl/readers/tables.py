@@ -127,7 +127,9 @@ def _sheets(file: File, layouts: Sequence[Layout], columns: Mapping[str, str]) -
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(file.binary.read()))
         for sheet in workbook.sheets_metadata:
             if sheet.visible == SheetVisibleEnum.Visible:
-                values = workbook.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
+                values = workbook.get_sheet_by_name(sheet.name, load_merged_cells=False).to_python(
+                    skip_empty_area=False
+                )
                 if header := _header(_as_text(values), layouts, columns):
                     yield f"sheet {sheet.name}, row", header, _as_text(values)
 
