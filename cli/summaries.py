@@ -32,6 +32,8 @@ def print_causes(summary: "Summary") -> None:
             print(f"    {example.place}{example.detail and ': '}{example.detail}")
         if count > len(examples):
             print(f"    and {count - len(examples):,} more")
+    if summary.replaced_demo:
+        print("  The demo's fictional institute was removed to make room for your records.")
     if summary.kept:
         print("  Nothing was removed, since more records are unreadable than last time. Mend them, or add --yes.")
 

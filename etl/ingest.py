@@ -12,14 +12,16 @@ from convene.progress import progress
 from convene.records import Profile, Record, Rejected
 from convene.settings import Settings
 from etl.network import changing, papers
-from etl.network.erasure import Erased
+from etl.network.erasure import Erased, authors_of
 from etl.network.model import UNNAMED_SOURCE, Entry, item_id
 from etl.network.workspace import Workspace
-from graph import dossiers
+from graph import bulk, dossiers
 from graph.database import Database
+from graph.status import records_by_source
 
 Items = Iterable[Record | Profile | Rejected]
 
+DEMO_SOURCE = "demo"
 EXAMPLES_OF_A_CAUSE = 20
 USUAL_REMOVAL_SHARE = 0.3
 USUAL_REMOVAL_COUNT = 10
@@ -40,6 +42,7 @@ class Summary(Struct):
     removed: int = 0
     kept: int = 0
     """Absent from a snapshot, and not removed because they may be among its unreadable records."""
+    replaced_demo: bool = False
     examples: list[Rejected] = []
 
     @property
@@ -75,6 +78,8 @@ def load(workspace: Workspace, items: Items, source: str, snapshot: bool, confir
     summary.unchanged = len(digests) - len(changed)
     fresh = _without_erased(changed, Erased(workspace.after.corrections), summary)
 
+    if fresh and not stored:
+        summary.replaced_demo = _clear_demo(workspace, fresh)
     absent = stored - set(digests.values()) if snapshot else set()
     held = papers.gather(workspace, fresh, absent)
     new = {entry.key for entry in fresh} - held.keys()
@@ -132,6 +137,22 @@ def _without_erased(entries: list[Entry], erased: Erased, summary: Summary) -> l
         else:
             summary.reject(Rejected(entry.source, "only erased people"))
     return left
+
+
+def _clear_demo(workspace: Workspace, fresh: list[Entry]) -> bool:
+    """Fictional people must not turn up in real teams. They stay for records that name them."""
+    database = workspace.database
+    if list(records_by_source(database)) != [DEMO_SOURCE]:
+        return False
+    workspace.open(workspace.find_all())
+    fictional = {id for work in workspace.before.works.values() for id in work.experts}
+    if any(author.id in fictional for entry in fresh for author in authors_of(entry.item)):
+        return False
+    if not all(id.startswith("demo-") for id in fictional):  # The user may have called a source of their own "demo".
+        return False
+    papers.regroup(workspace, {})
+    workspace.wants_new_store = len(fresh) >= bulk.MIN_PAPERS and bulk.holds_only_ours(database)
+    return True
 
 
 def _check_removal(source: str, gone: int, stored: int, read: int) -> None:

@@ -52,11 +52,10 @@ def _refresh(settings: Settings, only: list[str] | None, confirmed: bool, as_jso
     """One source's failure does not hold up the others."""
     from functools import partial
 
-    from server.training import retrain_if_due
-
     from etl import runs, sources
     from graph.database import connect
     from server.library import sync
+    from server.training import retrain_if_due
 
     with connect(settings) as database:
         names = only or sorted(sources.registered(database))

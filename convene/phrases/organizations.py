@@ -56,13 +56,13 @@ _WITH_CAMPUSES = re.compile(r"univ calif|calif state univ|indian inst technol")
 """Each campus of these is an institution of its own."""
 
 _NO_ORGANIZATION = re.compile(
-    r"(independent|freelance|private|individual|retired)( (res|researcher|scholar|scientist|consultant|author|practice))?"
+    r"(independent|freelance|private|individual|retired)( (res|researcher|scholar|scientist|consultant|practice))?"
     r"|(no|not|without) (affiliation|affiliated|available|applicable|provided|specified|institution)"
     r"|none|null|nan|n a|na|unknown|unaffiliated|other|freelancer|self( employed)?|student|tbd"
     r"|usa?|uk|china|japan|germany|france|india|italy|spain|canada|brazil|australia|united (states|kingdom)|[\d ]*"
 )
 _SEGMENT = re.compile(r"[,/|\n]|\s[-\u2013]\s| at the | of (?:the )?(?=\w+ Academy)")
-_ASIDE = re.compile(r"\([^()]*\)|(?<!\S)[^\s@]+@\S+|(?i:corresponding author|\b(?:tel|fax)\.?:).*|\bN/A\b")
+_ASIDE = re.compile(r"\([^()]*\)|(?<!\S)[^\s@]+@\S+|(corresponding author|\b(tel|fax)\.?:).*|\bn/a\b", re.I)
 _LEADING_UNIT = re.compile(r"^(dep|school|faculty|division|inst|cent|lab)\S* .+ (?=univ\S* of )", re.IGNORECASE)
 _TRAILING_UNIT = re.compile(r"(?<=university) (dep\S+|school|faculty|medical (school|cent)).*", re.IGNORECASE)
 _COMPANY_LAB = re.compile(r"(google|microsoft|ibm|amazon|meta|facebook|adobe|apple|nvidia|huawei|tencent|alibaba) .*")

@@ -6,11 +6,11 @@ from hashlib import blake2b
 
 from msgspec.structs import replace
 
+from convene.names import name_of
 from convene.phrases import organization_key
 from convene.records import Author, Profile, Record
 from etl.identity import block_of, is_native
 from etl.identity.ids import issuer_of
-from etl.identity.names import name_of
 from etl.network.model import Corrections, item_id
 
 MAX_COAUTHORS = 50

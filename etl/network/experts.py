@@ -9,11 +9,11 @@ from itertools import chain
 import msgspec
 from xxhash import xxh3_64_hexdigest
 
+from convene.names import name_of
 from convene.phrases import organizations_in
 from convene.records import Author, Profile
 from convene.ties import MAX_TIE_AUTHORS, UNDATED_AGE_YEARS, tie_strength
 from etl.identity import block_of
-from etl.identity.names import name_of
 from etl.network.model import Edit, Work
 from etl.network.topics import keyed
 from graph.tables import Row

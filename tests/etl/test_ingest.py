@@ -5,7 +5,7 @@ import pytest
 from convene.errors import ConveneError, InvalidInputError
 from convene.records import Author, Profile, Rejected
 from convene.ties import tie_strength
-from etl.ingest import ingest
+from etl.ingest import DEMO_SOURCE, ingest
 from etl.readers import read
 from graph.status import counts
 from tests.etl.networks import expert_ids, paper, paper_ids, picture, revision, rows, team_of, wipe
@@ -103,6 +103,14 @@ def test_a_roster_adds_people_without_papers(database, load):
     assert expert.pop("digest")
     assert (expert["papers"], expert["available"], expert["biography"]) == (0, False, "Builds clocks.")
     assert expert["skills"] == [expert["area"]] == ["Ion traps"]
+
+
+@pytest.mark.parametrize(("author", "papers"), [("ada", ["p1"]), ("demo-001", ["demo-p001", "p1"])])
+def test_real_records_replace_the_demo_unless_they_name_its_people(database, load, author, papers):
+    load(paper("demo-p001", "demo-001"), source=DEMO_SOURCE)
+
+    assert load(paper("p1", author)).replaced_demo == (author == "ada")
+    assert paper_ids(database) == papers
 
 
 class TestSnapshots:

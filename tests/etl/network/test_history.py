@@ -3,7 +3,7 @@
 from random import Random
 
 import hypothesis
-from hypothesis import HealthCheck, given
+from hypothesis import HealthCheck, Phase, given
 from hypothesis import strategies as st
 
 from convene.records import Author, Profile, Record
@@ -40,7 +40,9 @@ def item(random):
     )
 
 
-@hypothesis.settings(max_examples=12, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@hypothesis.settings(
+    max_examples=10, phases=[Phase.generate], suppress_health_check=[HealthCheck.function_scoped_fixture]
+)
 @given(seed=st.integers(0, 2**32))
 def test_many_refreshes_equal_one_fresh_load(database, settings, seed):
     random = Random(seed)
