@@ -1,7 +1,6 @@
 """Convene's way into Neo4j Browser: a page that hands it a style sheet and ready queries."""
 
 import json
-import shutil
 import tomllib
 from importlib.resources import files
 from pathlib import Path
@@ -16,15 +15,17 @@ def ready_queries() -> dict[str, str]:
     return {query["title"]: query["cypher"] for query in tomllib.loads(_read("queries.toml"))["query"]}
 
 
-def with_entrance(browser_jar: Path, folder: Path) -> Path:
-    """A copy of Browser's jar that also holds the page, since Neo4j serves pages from that jar alone."""
-    copy = shutil.copyfile(browser_jar, folder / "browser.jar")
+def install(browser_jar: Path, neo4j_home: Path) -> None:
+    """Puts Browser and the page where Neo4j looks for them. From a jar, it serves no path with a space in it."""
     content = {"style": json.loads(_read("style.json")), "queries": ready_queries()}
-    with ZipFile(copy, "a") as jar:
-        jar.writestr(ENTRANCE, PAGE)
-        jar.writestr("browser/convene.js", _read("convene.js"))
-        jar.writestr("browser/convene.json", json.dumps(content))
-    return copy
+    (neo4j_home / "web").mkdir(exist_ok=True)
+    with ZipFile(browser_jar) as jar, ZipFile(neo4j_home / "web" / "neo4j-browser.zip", "w") as pages:
+        for name in sorted(jar.namelist()):  # Neo4j needs each folder before its files.
+            if name.startswith("browser/"):
+                pages.writestr(name, jar.read(name))
+        pages.writestr(ENTRANCE, PAGE)
+        pages.writestr("browser/convene.js", _read("convene.js"))
+        pages.writestr("browser/convene.json", json.dumps(content))
 
 
 def _read(name: str) -> str:

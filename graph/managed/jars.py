@@ -35,7 +35,7 @@ def fetch(settings: Settings, checksums: dict[str, str]) -> list[Path]:
         try:
             return Path(pooch.retrieve(f"{repository}/{path}", checksums[path], name, folder))
         except requests.HTTPError as error:  # Its own text holds the address, and so any password in it.
-            cause = f"the repository answered {error.response.status_code}"
+            cause = f"the repository answered {getattr(error.response, 'status_code', 'with an error')}"
         except requests.exceptions.SSLError:
             cause = "the repository's certificate is not trusted (REQUESTS_CA_BUNDLE names the trusted ones)"
         except requests.RequestException:

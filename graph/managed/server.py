@@ -100,7 +100,9 @@ class ManagedServer:
         if self.password_file.exists() and (state := self.running()):
             return state
         self._stop()  # A command that died while starting may have left a server behind.
-        command = self._java("org.neo4j.server.CommunityEntryPoint")
+        *class_path, browser_jar = jars.fetch(self._settings, jars.pinned())
+        browser.install(browser_jar, self.folder)
+        command = _java(self.folder, class_path, "org.neo4j.server.CommunityEntryPoint")
         self._prepare_store()
         new_password = None if self.password_file.exists() else password.generate(self._data)
         last = self._state()
@@ -158,7 +160,7 @@ class ManagedServer:
         conf = _write_conf(scratch, self._state())
         try:
             result = subprocess.run(
-                [*self._java("org.neo4j.cli.AdminTool"), *arguments],
+                [*_java(scratch, jars.fetch(self._settings, jars.pinned()), "org.neo4j.cli.AdminTool"), *arguments],
                 cwd=scratch,
                 env=os.environ | {"NEO4J_HOME": str(scratch), "NEO4J_CONF": str(conf)},
                 stdin=subprocess.DEVNULL,
@@ -184,10 +186,6 @@ class ManagedServer:
         if not self._store.exists():
             self._store_unfinished.touch()
 
-    def _java(self, main_class: str) -> list[str]:
-        *server_jars, browser_jar = jars.fetch(self._settings, jars.pinned())
-        return java_command([*server_jars, browser.with_entrance(browser_jar, self.folder)], main_class)
-
     def _is_server(self, pid: int) -> bool:
         try:
             return self._signature in psutil.Process(pid).cmdline()
@@ -205,6 +203,13 @@ class ManagedServer:
         draft.write_text(json.dumps(asdict(state)))
         draft.replace(self._state_file)
         return state
+
+
+def _java(home: Path, class_path: list[Path], main_class: str) -> list[str]:
+    temporary = home / "tmp"  # Browser is unpacked here, and a killed server leaves it behind.
+    shutil.rmtree(temporary, ignore_errors=True)
+    temporary.mkdir(exist_ok=True)
+    return java_command(class_path, main_class, temporary)
 
 
 def _write_conf(home: Path, state: State) -> Path:

@@ -97,7 +97,7 @@ def test_browse_opens_a_page_with_the_ready_queries_that_may_load_nothing_from_o
 
 
 def test_a_copied_home_does_not_take_the_server_for_its_own(home, tmp_path):
-    shutil.copytree(home.server.folder, tmp_path / "neo4j", ignore=shutil.ignore_patterns("data", "*.jar"))
+    shutil.copytree(home.server.folder, tmp_path / "neo4j", ignore=shutil.ignore_patterns("data", "web", "tmp"))
     copy = ManagedServer(replace(home.settings, home=tmp_path))
 
     assert copy.running() is None
