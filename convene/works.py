@@ -19,4 +19,5 @@ class Work(NamedTuple):
 
     @property
     def text(self) -> str:
-        return " ".join(f"{self.title}. {self.abstract}".split())
+        prose = f"{self.title}. {self.abstract}" if self.title or self.abstract else ", ".join(self.skills)
+        return " ".join(prose.split())

@@ -63,3 +63,7 @@ def batches(database: Database, ids: Sequence[str]) -> Iterator[list[Work]]:
 
 def _in_order(ranked: list[tuple[int, str]]) -> list[str]:
     return [name for _, name in sorted(ranked)]
+
+
+def by_id(database: Database, ids: Sequence[str]) -> dict[str, Work]:
+    return {work.id: work for batch in batches(database, ids) for work in batch}

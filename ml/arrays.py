@@ -1,4 +1,4 @@
-"""Array types, and the two selections that every stage needs."""
+"""Array types, and the selections that every stage needs."""
 
 from typing import Any
 
@@ -22,3 +22,11 @@ def spans(offsets: Ints, rows: Ints) -> tuple[Ints, Ints]:
     starts, lengths = offsets[rows], offsets[rows + 1] - offsets[rows]
     owners = np.repeat(np.arange(len(rows)), lengths)
     return np.arange(len(owners)) + (starts - np.cumsum(lengths) + lengths)[owners], owners
+
+
+def places(known: NDArray[Any], wanted: NDArray[Any]) -> Ints:
+    """Where each wanted value stands in a sorted array, or -1."""
+    if not len(known):
+        return np.full(len(wanted), -1)
+    found = np.searchsorted(known, wanted).clip(max=len(known) - 1)
+    return np.where(known[found] == wanted, found, -1)

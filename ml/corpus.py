@@ -12,7 +12,7 @@ import numpy as np
 from convene.works import Work
 from ml.arrays import Ints, Mask
 from ml.table import Table
-from ml.terms import terms_of
+from ml.terms import Terms, hashes, terms_of
 
 TABLES = ("words", "pairs", "members", "skills", "venues")
 UNDATED, PROFILE = 0, -1
@@ -71,6 +71,11 @@ class Corpus:
 
     def __len__(self) -> int:
         return len(self.ids)
+
+    @cached_property
+    def keys(self) -> Terms:
+        """A number for each work that changes with its content, and names nothing."""
+        return hashes(f"{id} {digest}" for id, digest in zip(self.ids, self.digests, strict=True))
 
     @cached_property
     def is_profile(self) -> Mask:

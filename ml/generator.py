@@ -26,7 +26,7 @@ class Wishes:
     """What whole teams a generator should write. People are numbered as in the corpus."""
 
     teams: int = 0
-    size: int | None = None
+    size: int = 0
     include: tuple[int, ...] = ()
     exclude: tuple[int, ...] = ()
 

@@ -1,6 +1,6 @@
 """Finds the past works nearest to a task, and lets them vote for their members."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -32,7 +32,7 @@ class History:
         return np.where(years == UNDATED, UNDATED_AGE_YEARS, ages).astype(np.float32)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Match:
     """How near each work is to one task."""
 
@@ -42,14 +42,16 @@ class Match:
     pairs: Hits
     channels: dict[str, Floats]
     """One score a work for each way of comparing, in that way's own units."""
-    encodings: dict[str, Floats] = field(default_factory=dict)
-    """The task as each trained encoder reads it, so that all generators share one reading."""
+    vector: Floats | None = None
+    """The task as the trained encoder reads it."""
 
     @property
     def is_found(self) -> bool:
         """False where the likeness to every work is no more than a stray common word."""
         known = len(self.words.columns)
-        return known > self.words.unknown / 2 and self.channels["words"].max() >= LEAST_COSINE
+        return known > self.words.unknown / 2 and bool(
+            (self.channels["words"] * self.history.visible).max() >= LEAST_COSINE
+        )
 
     @cached_property
     def scaled(self) -> dict[str, Floats]:
@@ -76,8 +78,8 @@ class Match:
         """How many people such a task has taken."""
         return float(self.shares @ self.history.corpus.team_sizes[self.nearest].clip(max=12))
 
-    def extended(self, channels: dict[str, Floats], encodings: dict[str, Floats]) -> "Match":
-        return replace(self, channels=self.channels | channels, encodings=self.encodings | encodings)
+    def extended(self, channels: dict[str, Floats], vector: Floats) -> "Match":
+        return replace(self, channels=self.channels | channels, vector=vector)
 
 
 def _scale(scores: Floats) -> Floats:

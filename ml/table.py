@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from ml.arrays import Floats, Ints, spans
+from ml.arrays import Floats, Ints, places, spans
 
 PARTS = ("data", "indices", "indptr")
 
@@ -68,11 +68,7 @@ class Table:
 
     def find(self, labels: NDArray[Any] | Sequence[str]) -> Ints:
         """The column of each label, or -1."""
-        wanted = np.asarray(labels, self.labels.dtype)
-        if not len(self.labels):
-            return np.full(len(wanted), -1)
-        columns = np.searchsorted(self.labels, wanted).clip(max=len(self.labels) - 1)
-        return np.where(self.labels[columns] == wanted, columns, -1)
+        return places(self.labels, np.asarray(labels, self.labels.dtype))
 
     def in_row(self, row: int) -> Ints:
         """The columns of a row's list, in its order."""

@@ -62,3 +62,7 @@ def terms_of(texts: Iterable[str]) -> tuple[tuple[Ints, Terms], tuple[Ints, Term
     is_pair = is_word[:-1] & is_word[1:]
     pairs = terms[:-1][is_pair] * np.uint64(0x9E3779B97F4A7C15) + terms[1:][is_pair]
     return (owners[is_word], terms[is_word]), (owners[:-1][is_pair], pairs)
+
+
+def hashes(texts: Iterable[str]) -> Terms:
+    return np.fromiter((xxhash.xxh3_64_intdigest(text.encode()) for text in texts), np.uint64)

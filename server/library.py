@@ -1,72 +1,128 @@
-"""Keeps the search index in step with the graph, and the newest index and models open."""
+"""Keeps what is derived from the graph in step with it, and the newest index and models open."""
 
 import json
 import threading
+from collections.abc import Callable, Sequence
+from functools import lru_cache
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
 
 from convene.progress import progress
 from convene.settings import Settings
 from convene.shelf import Shelf
 from graph import works
 from graph.database import Database
+from ml.arrays import Floats
 from ml.aspects import Topics
 from ml.corpus import Corpus
+from ml.manifest import Manifest
 from ml.ranker import Ranker
+from ml.readings import Readings
 from ml.retrieval import Retriever
+
+if TYPE_CHECKING:
+    from ml.models.bundle import Bundle
 
 INDEX_FORMAT = 1
 """Raise it when the index or its terms change: an index is derived, so another format is simply rebuilt."""
-
-
-def index_shelf(settings: Settings) -> Shelf:
-    return Shelf(settings.home / "index")
+READ_AT_ONCE, READ_BETWEEN_SAVES = 256, 4096
 
 
 def sync(database: Database, settings: Settings) -> None:
-    """Reads only the works that have changed since the index was made."""
-    shelf = index_shelf(settings)
-    with shelf.lock():
-        stamp = {"format": INDEX_FORMAT, "revision": works.revision(database)}
-        folder = shelf.current()
-        stored = json.loads((folder / "stamp.json").read_bytes()) if folder else {}
-        if stored == stamp:
-            return
-        old = Corpus.load(folder) if folder and stored["format"] == INDEX_FORMAT else Corpus.of([])
-        corpus = _updated(old, database)
-        with shelf.publishing() as folder:
-            corpus.save(folder)
-            (folder / "stamp.json").write_text(json.dumps(stamp))
-
-
-def _updated(old: Corpus, database: Database) -> Corpus:
-    digests = works.digests(database)
-    changed = sorted(id for id, _ in digests.items() - zip(old.ids, old.digests, strict=True))
-    parts = [old]
-    with progress("Indexing", len(changed)) as advance:
-        for batch in works.batches(database, changed):
-            parts.append(Corpus.of(batch))
-            digests |= {work.id: work.digest for work in batch}  # A work may have changed again meanwhile.
-            advance(len(batch))
-    return Corpus.merged(parts, digests.items())
+    Library(database, settings)
 
 
 class Library:
     def __init__(self, database: Database, settings: Settings) -> None:
         self.database, self.settings = database, settings
+        self.index, self.models, self.readings = (
+            Shelf(settings.home / name) for name in ("index", "models", "readings")
+        )
         self._opening = threading.Lock()
-        self._open: tuple[Path | None, Ranker] | None = None
+        self._open: tuple[list[Path | None], Ranker] | None = None
         self.sync()
 
     def sync(self) -> None:
-        sync(self.database, self.settings)
+        """Reads only the works that have changed since the index was made."""
+        with self.index.lock():
+            stamp = {"format": INDEX_FORMAT, "revision": works.revision(self.database)}
+            folder = self.index.current()
+            stored = json.loads((folder / "stamp.json").read_bytes()) if folder else {}
+            if stored == stamp:
+                return
+            corpus = self._updated(self.corpus() if stored.get("format") == INDEX_FORMAT else Corpus.of([]))
+            with self.index.publishing() as folder:
+                corpus.save(folder)
+                (folder / "stamp.json").write_text(json.dumps(stamp))
+        with self.models.lock():
+            manifest = self.manifest(corpus)
+            needs_reading = manifest and manifest.t5 and len(self._readings().missing(corpus))
+            bundle = self._bundle(corpus) if needs_reading else None
+        if bundle and bundle.reader:
+            self.read_works(corpus, bundle.reader.read)
+
+    def _updated(self, old: Corpus) -> Corpus:
+        digests = works.digests(self.database)
+        changed = sorted(id for id, _ in digests.items() - zip(old.ids, old.digests, strict=True))
+        parts = [old]
+        with progress("Indexing", len(changed)) as advance:
+            for batch in works.batches(self.database, changed):
+                parts.append(Corpus.of(batch))
+                digests |= {work.id: work.digest for work in batch}  # A work may have changed again meanwhile.
+                advance(len(batch))
+        return Corpus.merged(parts, digests.items())
+
+    def read_works(self, corpus: Corpus, read: Callable[[Sequence[str]], Floats]) -> Readings:
+        """Has the sentence model read each work that it has not yet, and saves as it goes."""
+        readings = self._readings()
+        missing = readings.missing(corpus)
+        with progress("Reading works with the sentence model", len(missing)) as advance:
+            for start in range(0, len(missing), READ_BETWEEN_SAVES):
+                rows, vectors = missing[start : start + READ_BETWEEN_SAVES], []
+                for some in np.split(rows, range(READ_AT_ONCE, len(rows), READ_AT_ONCE)):
+                    found = works.by_id(self.database, ids := [corpus.ids[row] for row in some])
+                    vectors.append(read([found[id].text if id in found else "" for id in ids]))
+                    advance(len(some))
+                readings = readings.plus(corpus.keys[rows], np.concatenate(vectors), corpus)
+                with self.readings.publishing() as folder:
+                    readings.save(folder)
+        return readings
+
+    def corpus(self) -> Corpus:
+        with self.index.lock():
+            return Corpus.load(folder) if (folder := self.index.current()) else Corpus.of([])
+
+    def manifest(self, corpus: Corpus) -> Manifest | None:
+        """Of the models in service. Those of a network that is now mostly gone, such as the demo's, are not."""
+        with self.models.lock():
+            manifest = Manifest.load(folder) if (folder := self.models.current()) else None
+        return manifest if manifest and manifest.share_kept(corpus) >= 0.5 else None
+
+    def _readings(self) -> Readings:
+        with self.readings.lock():
+            return Readings.load(self.readings.current())
+
+    def _bundle(self, corpus: Corpus) -> "Bundle | None":
+        with self.models.lock():
+            manifest = self.manifest(corpus)
+            return _load_bundle(self.models.current(), bool(manifest.t5)) if manifest else None
 
     def ranker(self) -> Ranker:
         """The newest on disk. A request holds on to one, so it never sees a mix of two."""
-        shelf = index_shelf(self.settings)
         with self._opening:
-            if not self._open or self._open[0] != shelf.current():
-                with shelf.lock():
-                    folder = shelf.current()
-                    corpus = Corpus.load(folder) if folder else Corpus.of([])
-                self._open = folder, Ranker(Retriever(corpus), Topics(corpus))
+            versions = [shelf.current() for shelf in (self.index, self.models, self.readings)]
+            if not self._open or self._open[0] != versions:
+                corpus = self.corpus()
+                bundle = self._bundle(corpus)
+                models = bundle.over(corpus, self._readings()) if bundle else None
+                self._open = versions, Ranker(Retriever(corpus), Topics(corpus), models)
             return self._open[1]
+
+
+@lru_cache(maxsize=1)
+def _load_bundle(folder: Path, with_transformers: bool) -> "Bundle":
+    from ml.models.bundle import Bundle
+
+    return Bundle.load(folder, with_transformers)

@@ -1,11 +1,19 @@
 """Scores each candidate by their own record, and by how promising their past collaborators look."""
 
+import warnings
+
+import numpy as np
 import torch
 from torch import Tensor, nn
-from torch_geometric.nn import DenseGraphConv
 
-from ml.features import EDGE_KINDS
+from ml.arrays import Floats
+from ml.features import EDGE_KINDS, features_of
+from ml.ranker import Subgraph
 
+with warnings.catch_warnings(action="ignore", category=FutureWarning):  # Its use of torch.jit is no user's concern.
+    from torch_geometric.nn import DenseGraphConv
+
+ROUNDS = 2
 WIDTH = 64
 MESSAGE_WIDTH = 16
 
@@ -16,14 +24,15 @@ class Reranker(nn.Module):
     mean: Tensor
     spread: Tensor
 
-    def __init__(self, features: int, rounds: int = 2, dropout: float = 0.1) -> None:
+    def __init__(self, features: int) -> None:
         super().__init__()
+        self.shape = {"features": features}
         self.register_buffer("mean", torch.zeros(features))
         self.register_buffer("spread", torch.ones(features))
         self.own, self.field = nn.Linear(features, WIDTH), nn.Linear(features, WIDTH, bias=False)
-        self.encode = nn.Sequential(nn.SiLU(), nn.Dropout(dropout), nn.Linear(WIDTH, WIDTH))
-        self.rounds = nn.ModuleList(_Round() for _ in range(rounds))
-        self.scorers = nn.ModuleList(nn.Sequential(nn.SiLU(), nn.Linear(WIDTH, 1)) for _ in range(rounds + 1))
+        self.encode = nn.Sequential(nn.SiLU(), nn.Dropout(0.1), nn.Linear(WIDTH, WIDTH))
+        self.rounds = nn.ModuleList(_Round() for _ in range(ROUNDS))
+        self.scorers = nn.ModuleList(nn.Sequential(nn.SiLU(), nn.Linear(WIDTH, 1)) for _ in range(ROUNDS + 1))
 
     def forward(self, nodes: Tensor, edges: Tensor, in_pool: Tensor) -> list[Tensor]:
         """Logits before any message and after each round. The pool comes first, and only it sends messages."""
@@ -36,6 +45,12 @@ class Reranker(nn.Module):
             states = round_(states, edges, torch.softmax(logits[-1][:, :senders] + absent, dim=1))
             logits.append(scorer(states))
         return [each.squeeze(-1) - 4 for each in logits]  # Starts near the rate at which candidates are members.
+
+    @torch.no_grad()
+    def probabilities(self, subgraph: Subgraph) -> Floats:
+        nodes, edges = (torch.as_tensor(part, device=self.mean.device)[None] for part in features_of(subgraph))
+        in_pool = nodes.new_ones((1, subgraph.pool_size), dtype=torch.bool)
+        return np.asarray(self(nodes, edges, in_pool)[-1][0].sigmoid().cpu())
 
 
 class _Round(nn.Module):

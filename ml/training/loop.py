@@ -2,22 +2,27 @@
 
 import copy
 import math
-from collections.abc import Callable, Iterable
+import time
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import torch
 from accelerate import PartialState
-from accelerate.utils import reduce
+from accelerate.utils import gather_object, reduce
 from torch import Tensor, nn
 
-from convene.progress import console, progress
+from convene.progress import console, progress, track
 from ml.arrays import Ints
 
 PATIENCE = 2
 WARM_UP_STEPS = 10
+CHECKPOINT_SECONDS = 20
+
+T = TypeVar("T")
+R = TypeVar("R")
 
 
 @dataclass(frozen=True)
@@ -50,6 +55,11 @@ class Trainer:
     def device(self) -> torch.device:
         return torch.device(self.processes.device)
 
+    def map(self, function: Callable[[T], R], items: Sequence[T], description: str) -> list[R]:
+        """Each process does a share, and all get every result."""
+        with self.processes.split_between_processes(list(items)) as share:
+            return list(gather_object([function(item) for item in track(share, description)]))
+
     def fit(self, lesson: Lesson) -> None:
         """Leaves the model at its best epoch, ready for inference."""
         model = lesson.model.to(self.device)
@@ -63,14 +73,22 @@ class Trainer:
             optimizer.load_state_dict(state["optimizer"])
             console.print(f"Resuming the {lesson.name} after epoch {state['epoch']}")
         steps = math.ceil(lesson.examples / lesson.batch_size)
+        saved = time.monotonic()
+
+        def is_done() -> bool:
+            return not steps or state["epoch"] >= min(lesson.epochs, state["best epoch"] + PATIENCE)
+
         with progress(f"Training the {lesson.name}", steps * (lesson.epochs - state["epoch"])) as advance:
-            while steps and state["epoch"] < min(lesson.epochs, state["best epoch"] + PATIENCE):
+            while not is_done():
                 self._epoch(lesson, optimizer, state["epoch"], steps, advance)
                 state["epoch"] += 1
                 score = self._score(lesson) if lesson.validate else state["epoch"]
                 if score > state["score"]:
-                    state |= {"score": score, "best epoch": state["epoch"], "best": copy.deepcopy(model.state_dict())}
-                self._save(state | {"model": model.state_dict(), "optimizer": optimizer.state_dict()}, checkpoint)
+                    weights = copy.deepcopy(model.state_dict()) if lesson.validate else model.state_dict()
+                    state |= {"score": score, "best epoch": state["epoch"], "best": weights}
+                if is_done() or time.monotonic() - saved > CHECKPOINT_SECONDS:
+                    self._save(state | {"model": model.state_dict(), "optimizer": optimizer.state_dict()}, checkpoint)
+                    saved = time.monotonic()
         model.load_state_dict(state["best"])
         model.eval()
 

@@ -1,6 +1,6 @@
 """Teaches the reranker on past works, each asked as a request against a history that hides it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from convene.ties import HALF_LIFE_YEARS, MAX_TIE_AUTHORS
-from ml.arrays import Floats, Ints
+from ml.arrays import Floats, Ints, Mask
 from ml.features import EDGE_KINDS, features_of
 from ml.generator import Proposal
 from ml.models.reranker import Reranker
@@ -99,9 +99,29 @@ def train_reranker(
         return last + 0.1 * sum(earlier)
 
     def validate() -> float:
-        batches = (_Batch.of(validation[start : start + 32], trainer.device) for start in range(0, len(validation), 32))
-        return -sum(float(batch.loss(batch.logits(model)[-1])) for batch in batches)
+        return -sum(float(batch.loss(logits)) for batch, logits in _scored(model, validation))
 
     rates = [(model.parameters(), 4e-3)]
     trainer.fit(Lesson("reranker", model, rates, len(examples), 16, epochs, loss, validate, weight_decay=0.05))
     return model
+
+
+def ndcg(is_member: Floats | Mask, team_size: int) -> float:
+    """At 10, from whether each ranked candidate is a member."""
+    discounts = 1 / np.log2(np.arange(2, 12))
+    return float(is_member[:10] @ discounts[: len(is_member)] / discounts[:team_size].sum())
+
+
+def ndcgs(model: Reranker, examples: Sequence[Example]) -> Floats:
+    ranked = (
+        batch.is_member.gather(1, logits.argsort(1, descending=True)) for batch, logits in _scored(model, examples)
+    )
+    rows = (row for batch in ranked for row in batch.cpu().numpy())
+    return np.array([ndcg(row, example.team_size) for row, example in zip(rows, examples, strict=True)])
+
+
+@torch.no_grad()
+def _scored(model: Reranker, examples: Sequence[Example]) -> Iterator[tuple[_Batch, Tensor]]:
+    for start in range(0, len(examples), 32):
+        batch = _Batch.of(examples[start : start + 32], model.mean.device)
+        yield batch, batch.logits(model)[-1]

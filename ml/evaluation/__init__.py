@@ -1,0 +1,1 @@
+"""Measures the pipeline and its baselines on held-out works."""

@@ -1,0 +1,45 @@
+import numpy as np
+import pytest
+
+from convene.errors import InvalidInputError
+from ml.corpus import Corpus
+from ml.generator import Wishes
+from ml.retrieval import Retriever
+from ml.training.requests import Practice
+from ml.training.reranking import example_of
+
+
+def practice_on(works):
+    return Practice(Corpus.of(works), lambda _: {work.id: work for work in works}, seed=0)
+
+
+def test_no_request_is_known_to_its_encoder_or_asked_in_two_roles(demo_works):
+    practice, seen = practice_on(demo_works), set()
+    for fold in [*practice.folds(100, most=1, validates=False), *practice.folds(1000)]:
+        for requests in (fold.requests, fold.validation):
+            works = {request.work for request in requests}
+            assert works
+            assert not fold.known[list(works)].any()
+            assert seen.isdisjoint(works)
+            seen |= works
+
+
+def test_features_cannot_tell_who_wrote_a_hidden_work(demo_works):
+    def example(works, request):
+        practice = practice_on(works)
+        retriever = Retriever(practice.corpus)
+        match = retriever.match(request.task, practice.history(request))
+        return example_of(match, {"retrieval": retriever.propose(match, Wishes())}, np.zeros(0, int))
+
+    requests = practice_on(demo_works).folds(1000)[0].requests
+    for is_future in (True, False):
+        request = next(request for request in requests if request.is_future == is_future)
+        altered = list(demo_works)
+        altered[request.work] = altered[request.work]._replace(members=["demo-001", "demo-149"])
+        for one, other in zip(example(demo_works, request), example(altered, request), strict=True):
+            np.testing.assert_array_equal(one, other)
+
+
+def test_a_tiny_network_is_refused(demo_works):
+    with pytest.raises(InvalidInputError, match="Ingest more"):
+        practice_on(demo_works[:20])
