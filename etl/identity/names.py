@@ -1,3 +1,0 @@
-from convene.names import name_of
-
-__all__ = ["name_of"]
