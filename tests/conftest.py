@@ -39,7 +39,11 @@ def own_home(home):
 def neo4j_server(tmp_path_factory):
     """Settings that name the shared server: a container where Docker answers, and a managed one elsewhere."""
     base = own_home(tmp_path_factory.mktemp("neo4j"))
-    if docker_answers():
+    if kept_home := os.environ.get("CONVENE_TEST_HOME"):  # Its server stays up for the next run.
+        base = own_home(Path(kept_home).expanduser())
+        server = ManagedServer(base)
+        yield replace(base, neo4j_uri=server.start().uri, neo4j_password=server.auth[1])
+    elif docker_answers():
         from testcontainers.community.neo4j import Neo4jContainer
 
         with Neo4jContainer(f"neo4j:{VERSION}") as container:

@@ -7,6 +7,7 @@ from hypothesis import HealthCheck, given, settings, strategies
 
 from convene.errors import ConveneError, InvalidInputError
 from graph import console
+from graph.managed.server import ManagedServer
 
 PAIR = "CREATE (:Expert {id: 'a', name: 'Ada [bold]'})-[:COAUTHORED {papers: 2}]->(:Expert {id: 'b', name: 'Bo'})"
 
@@ -108,7 +109,7 @@ def test_files_and_urls_are_refused_before_the_server_is_asked(database, tmp_pat
 
 
 def test_the_managed_server_itself_refuses_files_and_urls(database, neo4j_server, tmp_path, web_server):
-    if not (neo4j_server.home / "neo4j").exists():
+    if not ManagedServer(neo4j_server).running():
         pytest.skip("the shared server is a container")
     address, requests = web_server
     (tmp_path / "rows.csv").write_text("private")
