@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, product
 from typing import NamedTuple
 
 from convene.names import Name, agreement
@@ -23,13 +23,20 @@ class Match(NamedTuple):
     second: Person
 
 
+Weighed = dict[tuple[Person, int, Person, int], float]
+"""The evidence for a pair, which holds until either of them gains a mention."""
+
+
 def cluster(people: list[Person]) -> list[Person]:
+    if len(people) == 1:
+        return people
     contested = _contested_names(people)
-    matches = _matches(people, contested)
+    weighed: Weighed = {}
+    matches = _matches(people, contested, weighed)
     for threshold in STAGES:
-        while absorbed := _join([match for match in _unrivalled(matches) if match.evidence >= threshold]):
+        while absorbed := _join(list(_unrivalled(matches, threshold))):
             people = [person for person in people if person not in absorbed]
-            matches = _matches(people, contested)
+            matches = _matches(people, contested, weighed)
     absorbed = _join(_sole_namesakes(people))
     return [person for person in people if person not in absorbed]
 
@@ -50,30 +57,46 @@ def _sole_namesakes(people: list[Person]) -> list[Match]:
 def _contested_names(people: list[Person]) -> set[Name]:
     """Names that are known to fit more than one person, however rare they are elsewhere."""
     names = {name for person in people for name in person.names}
-    contested = set()
+    by_first: defaultdict[str, list[Name]] = defaultdict(list)
     for name in names:
-        fuller = [other for other in names if other.detail > name.detail and agreement(name, other) is not None]
+        by_first[name.first].append(name)
+
+    def fitting(name: Name) -> list[Name]:
+        others = by_first[name.first] + by_first[""] if name.first else names
+        return [other for other in others if agreement(name, other) is not None]
+
+    holders: defaultdict[tuple[Name, str], set[str]] = defaultdict(set)
+    for person in people:
+        for name, (issuer, id) in product(person.names, person.ids.items()):
+            holders[name, issuer].add(id)
+    contested = set()
+    for name in {name for (name, _), ids in holders.items() if len(ids) > 1}:
+        contested |= {other for other in fitting(name) if other.detail <= name.detail}
+    for name in names - contested:
+        fuller = [other for other in fitting(name) if other.detail > name.detail]
         if any(agreement(a, b) is None for a, b in combinations(fuller, 2)):
             contested.add(name)
-    holders: dict[tuple[Name, str], str] = {}
-    for person in people:
-        for name in person.names:
-            if any(holders.setdefault((name, issuer), id) != id for issuer, id in person.ids.items()):
-                contested |= {other for other in names if other.detail <= name.detail and agreement(name, other)}
     return contested
 
 
-def _matches(people: list[Person], contested: set[Name]) -> list[Match]:
+def _matches(people: list[Person], contested: set[Name], weighed: Weighed) -> list[Match]:
     """The best first."""
     matches = []
     for a, b in _pairs_to_compare(people):
-        if (by_name := name_evidence(a, b)) is None:
-            continue
-        if (a.ids and b.ids) or a.names <= contested or b.names <= contested:
-            by_name = min(by_name, SAME_PERSON - CLEAR_LEAD)
-        if (evidence := by_name + context_evidence(a, b)) >= SAME_PERSON - CLEAR_LEAD:
+        state = (a, len(a.mentions), b, len(b.mentions))
+        if (evidence := weighed.get(state)) is None:
+            evidence = weighed[state] = _evidence(a, b, contested)
+        if evidence >= SAME_PERSON - CLEAR_LEAD:
             matches.append(Match(evidence, a, b))
     return sorted(matches, key=lambda match: (-match.evidence, match.first.key, match.second.key))
+
+
+def _evidence(a: Person, b: Person, contested: set[Name]) -> float:
+    if (by_name := name_evidence(a, b)) is None:
+        return 0.0
+    if (a.ids and b.ids) or a.names <= contested or b.names <= contested:
+        by_name = min(by_name, SAME_PERSON - CLEAR_LEAD)
+    return by_name + context_evidence(a, b)
 
 
 def _pairs_to_compare(people: list[Person]) -> set[tuple[Person, Person]]:
@@ -93,7 +116,7 @@ def _neighbours(people: list[Person]) -> Iterator[tuple[Person, Person]]:
             yield person, other
 
 
-def _unrivalled(matches: list[Match]) -> Iterator[Match]:
+def _unrivalled(matches: list[Match], threshold: float) -> Iterator[Match]:
     """Leaves out a match where either side fits someone else nearly as well, who cannot be the other side."""
     options: defaultdict[Person, list[tuple[float, Person]]] = defaultdict(list)
     for evidence, a, b in matches:
@@ -108,7 +131,7 @@ def _unrivalled(matches: list[Match]) -> Iterator[Match]:
 
     for match in matches:
         evidence, a, b = match
-        if evidence >= SAME_PERSON and not has_rival(a, b, evidence) and not has_rival(b, a, evidence):
+        if evidence >= threshold and not has_rival(a, b, evidence) and not has_rival(b, a, evidence):
             yield match
 
 

@@ -49,7 +49,9 @@ class Person:
 
 def name_evidence(a: Person, b: Person) -> float | None:
     """None if they cannot be one person: by their ids, their names, or a paper that lists both."""
-    if any(b.ids.get(issuer, id) != id for issuer, id in a.ids.items()) or not a.papers.isdisjoint(b.papers):
+    if a.ids and any(b.ids.get(issuer, id) != id for issuer, id in a.ids.items()):
+        return None
+    if not a.papers.isdisjoint(b.papers):
         return None
     found = [agreement(x, y) for x in a.names for y in b.names]
     agreeing = [rarity for rarity in found if rarity is not None]

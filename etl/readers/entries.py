@@ -29,7 +29,7 @@ def checked(entry: Entry, source: str, place: str) -> Record | Profile | Rejecte
         entry = _checked_record(entry)
     elif isinstance(entry, Profile):
         entry.biography = plain(entry.biography)
-        if not (entry.person.name or entry.person.id) or not _is_usable_id(entry.person.id):
+        if not (entry.person.name or entry.person.id) or not _are_usable_ids([entry.person.id]):
             entry = Fault("no usable name or id")
     if isinstance(entry, Fault):
         return Rejected(f"{source}, {place}", entry.cause, plain(entry.detail)[:200])
@@ -72,13 +72,14 @@ def _checked_record(record: Record) -> Record | Fault:
         return Fault("no title, abstract or skills", record.id)
     if record.id.strip() in MISSING:
         record.id = f"doi:{record.doi}" if record.doi else _content_id(record)
-    if not all(map(_is_usable_id, [record.id, *(author.id for author in record.authors)])):
+    if not _are_usable_ids([record.id] + [author.id for author in record.authors]):
         return Fault(f"an id is unprintable or longer than {MAX_ID_CHARACTERS} characters", record.title)
     return record
 
 
-def _is_usable_id(id: str) -> bool:
-    return len(id) <= MAX_ID_CHARACTERS and (id.isprintable() or not UNSTORABLE.search(id))
+def _are_usable_ids(ids: list[str]) -> bool:
+    joined = "".join(ids)
+    return max(map(len, ids)) <= MAX_ID_CHARACTERS and (joined.isprintable() or not UNSTORABLE.search(joined))
 
 
 def _distinct_authors(authors: list[Author]) -> list[Author]:

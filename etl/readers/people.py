@@ -110,11 +110,7 @@ def author(name: str, id: str = "", orcid: str = "", orgs: Iterable[str] = (), s
     id = id.strip()
     if id in _PLACEHOLDER_IDS:
         id = ""
+    elif source:
+        id = prefixed(source, id)
     full_name, family = split_name(name)
-    return Author(
-        name=full_name,
-        family=family,
-        id=prefixed(source, id) if source else id,
-        orcid=orcid and orcid_in(orcid),
-        orgs=distinct(orgs) if orgs else [],
-    )
+    return Author(full_name, id, orcid and orcid_in(orcid), distinct(orgs) if orgs else [], family)

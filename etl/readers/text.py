@@ -29,12 +29,13 @@ _ORCID = re.compile(r"(?<!\d)(\d{4})[- ]?(\d{4})[- ]?(\d{4})[- ]?(\d{3}[\dX])(?!
 
 
 def unescaped(text: str) -> str:
-    return _ENTITY.sub(lambda entity: html.unescape(f"&{entity[1]};"), text) if "&" in text else text
+    return _ENTITY.sub(lambda entity: html.unescape(f"&{entity[1]};"), text)
 
 
 def plain(text: str) -> str:
     """Without entities, tags or runs of white space."""
-    text = unescaped(text)
+    if "&" in text:
+        text = unescaped(text)
     if "<" in text:
         text = _TAG.sub(lambda tag: " " if tag["block"] else "", text)
     if not text.isascii():
