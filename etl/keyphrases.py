@@ -12,7 +12,7 @@ from itertools import chain
 from operator import itemgetter
 
 from convene.phrases import phrase_key
-from etl.stopwords import FILLERS, GENERIC, LONG_FILLERS, PROPER_NAMES, STOP_WORDS, VAGUE_PHRASES
+from convene.phrases.stopwords import FILLERS, GENERIC, LONG_FILLERS, PROPER_NAMES, STOP_WORDS, VAGUE_PHRASES
 
 MAX_TOPICS = 6
 ENOUGH_TOPICS = 3

@@ -25,6 +25,8 @@ MIGRATIONS = [
             f"CREATE CONSTRAINT {label.lower()}_{key} IF NOT EXISTS FOR (n:{label}) REQUIRE n.{key} IS UNIQUE"
             for label, key in KEYS.items()
         ),
+        "CREATE INDEX expert_block IF NOT EXISTS FOR (n:Expert) ON n.block",
+        "CREATE INDEX expert_orcid IF NOT EXISTS FOR (n:Expert) ON n.orcid",
     ],
 ]
 """The statements that lead from each version to the next. Each is safe to run twice."""

@@ -1,6 +1,6 @@
 """English words that cannot carry a topic, by the part that they play."""
 
-from convene.phrases import phrase_key
+from convene.phrases.topics import phrase_key
 
 _FUNCTION_WORDS = """
 a about above across after again against all almost along alone already also although always am among amongst an and
