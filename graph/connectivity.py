@@ -1,15 +1,12 @@
-"""Who may be proposed, and how candidates are connected. Results come as columns, which cost less than rows."""
+"""How people are connected. Results come as columns, which cost less than rows."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from graph.database import Database
+from graph.evidence import PAPER
 
-AVAILABILITY = """
-UNWIND $ids AS id
-MATCH (expert:Expert {id: id})
-RETURN collect(id), collect(coalesce(expert.available, true))
-"""
+LONGEST_PATH = 6
 
 DIRECT_TIES = """
 UNWIND $ids AS id
@@ -29,6 +26,36 @@ WITH middle, collect(number) AS known WHERE size(known) > 1
 RETURN collect(middle.id), collect(known)
 """
 
+DISTANCES = """
+UNWIND $ids AS id
+OPTIONAL MATCH (expert:Expert {id: id})
+WITH collect([expert]) AS experts
+RETURN [each IN experts | COUNT { WITH each[0] AS expert MATCH (expert)-[:COAUTHORED]-() }], COLLECT {
+    UNWIND range(0, size(experts) - 1) AS second
+    UNWIND range(0, second - 1) AS first
+    WITH first, second, experts[first][0] AS one, experts[second][0] AS other
+    MATCH path = shortestPath((one)-[:COAUTHORED*..4]-(other))
+    RETURN [first, second, length(path)]
+}
+"""
+
+# Of the shortest paths, the one whose weakest tie is strongest.
+PATH = f"""
+MATCH (first:Expert {{id: $first}}), (second:Expert {{id: $second}})
+MATCH path = allShortestPaths((first)-[:COAUTHORED*..{LONGEST_PATH}]-(second))
+WITH path LIMIT 1000
+UNWIND relationships(path) AS tie
+WITH nodes(path) AS people, min(tie.strength) AS weakest
+ORDER BY weakest DESC, [person IN people | person.id] LIMIT 1
+UNWIND range(1, size(people) - 1) AS step
+WITH people[step - 1] AS source, people[step] AS target
+RETURN source {{.id, .name}}, target {{.id, .name}}, COLLECT {{
+    MATCH (source)-[:AUTHORED]->(paper)<-[:AUTHORED]-(target)
+    WITH paper ORDER BY coalesce(paper.year, 0) DESC, paper.id LIMIT 1
+    RETURN {PAPER}
+}}[0] AS paper
+"""
+
 
 class DirectTies(NamedTuple):
     """One entry for each pair. People are numbered by their place in the ids asked for."""
@@ -40,15 +67,21 @@ class DirectTies(NamedTuple):
     last_years: list[int]
 
 
-def availability(database: Database, ids: Sequence[str]) -> dict[str, bool]:
-    """Leaves out those who are not in the network."""
-    return dict(zip(*database.read(AVAILABILITY, ids=ids)[0], strict=True))
-
-
 def direct_ties(database: Database, ids: Sequence[str]) -> DirectTies:
     firsts, seconds, *measures = database.read(DIRECT_TIES, ids=ids)[0]
     number = {id: place for place, id in enumerate(ids)}
     return DirectTies([number[id] for id in firsts], [number[id] for id in seconds], *measures)
+
+
+def distances(database: Database, ids: Sequence[str]) -> tuple[list[int], list[list[int]]]:
+    """Each person's number of collaborators, and (first, second, links) for each two at most four links apart."""
+    circles, pairs = database.read(DISTANCES, ids=ids)[0]
+    return circles, pairs
+
+
+def path(database: Database, first: str, second: str) -> list[dict[str, Any]]:
+    """The links from one person to a different one, each with its latest paper."""
+    return [row.data() for row in database.read(PATH, first=first, second=second)]
 
 
 def go_betweens(database: Database, ids: Sequence[str]) -> dict[str, list[int]]:

@@ -1,6 +1,7 @@
 """The names, titles and affiliations that an answer shows."""
 
-from collections.abc import Collection
+import re
+from collections.abc import Collection, Iterable
 from typing import Any, NamedTuple
 
 from graph.database import Database
@@ -9,11 +10,22 @@ PAPER = """{
     id: paper.id, title: paper.title, year: paper.year, venue: [(paper)-[:PUBLISHED_IN]->(venue) | venue.name][0]
 }"""
 
+
+def is_latest(affiliation: str, person: str) -> str:
+    """Cypher for whether a person has no later affiliation. One without a year is a present one."""
+    return f"""all(year IN [({person})-[post:AFFILIATED_WITH]->() | coalesce(post.lastYear, 9999)]
+        WHERE year <= coalesce({affiliation}.lastYear, 9999))"""
+
+
+def current_organizations(person: str, property: str) -> str:
+    return f"[({person})-[held:AFFILIATED_WITH]->(place) WHERE {is_latest('held', person)} | place.{property}]"
+
+
 DETAILS = f"""
 RETURN COLLECT {{
     UNWIND $experts AS id
     MATCH (expert:Expert {{id: id}})
-    RETURN [id, expert.name, [(expert)-[:AFFILIATED_WITH]->(organization) | organization.name]]
+    RETURN [id, expert.name, {current_organizations("expert", "name")}]
 }}, COLLECT {{
     UNWIND $papers AS id
     MATCH (paper:Paper {{id: id}})
@@ -26,7 +38,7 @@ MATCH (expert:Expert {{id: $id}})
 RETURN expert.id AS id, expert.name AS name, expert.orcid AS orcid, coalesce(expert.available, true) AS available,
     COUNT {{ (expert)-[:AUTHORED]->() }} AS paper_count,
     COLLECT {{
-        MATCH (expert)-[:AFFILIATED_WITH]->(organization) RETURN organization.name AS name ORDER BY name
+        MATCH (expert)-[held:AFFILIATED_WITH]->(place) RETURN place.name ORDER BY held.lastYear DESC, place.name
     }} AS organizations,
     COLLECT {{
         MATCH (expert)-[has:HAS_EXPERTISE]->(area) RETURN area.name ORDER BY has.weight DESC, area.name LIMIT $limit
@@ -43,6 +55,19 @@ RETURN expert.id AS id, expert.name AS name, expert.orcid AS orcid, coalesce(exp
     }} AS ties
 """
 
+DRAWING = """MATCH (member:Expert) WHERE member.id IN [{ids}]
+WITH collect(member) AS team
+UNWIND team AS member
+OPTIONAL MATCH tie = (member)-[:COAUTHORED]->(other) WHERE other IN team
+WITH team, collect(tie) AS ties
+RETURN team, ties, COLLECT {{
+    UNWIND team AS one
+    MATCH link = (one)-[:COAUTHORED]-(middle)-[:COAUTHORED]-(other)
+    WHERE other IN team AND one.id < other.id AND NOT (one)-[:COAUTHORED]-(other)
+    WITH one, other, collect(link)[0] AS link
+    RETURN link
+}} AS links"""
+
 
 class Details(NamedTuple):
     names: dict[str, str]
@@ -58,6 +83,17 @@ def details(database: Database, experts: Collection[str], papers: Collection[str
         {id: sorted(organizations) for id, _, organizations in people},
         {paper["id"]: paper for paper in found},
     )
+
+
+def drawing(ids: Iterable[str]) -> str:
+    """A query to paste into Neo4j Browser, so the ids stand in it as literals."""
+    return DRAWING.format(ids=", ".join(map(_literal, ids)))
+
+
+def _literal(text: str) -> str:
+    """Cypher decodes \\u escapes before it reads quotes, so a quote or a backslash needs an escape of its own."""
+    escaped = re.sub(r"['\\]", r"\\\g<0>", text)
+    return "'" + re.sub(r"[\x00-\x1f]", lambda control: f"\\u{ord(control[0]):04x}", escaped) + "'"
 
 
 def expert(database: Database, id: str, limit: int) -> dict[str, Any] | None:

@@ -1,26 +1,49 @@
 """Splits a task into the topics that it calls for, and measures who has worked on each."""
 
+import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import cached_property
+from itertools import groupby, pairwise
 
 import numpy as np
 
+from convene.phrases import phrase_key
+from convene.phrases.stopwords import GENERIC, STOP_WORDS, VAGUE_PHRASES
 from ml.arrays import Floats, Ints
 from ml.corpus import Corpus
+from ml.generator import Task
 from ml.retrieval import Match
 from ml.table import Table
 from ml.terms import BREAK, SKIP, Terms, term_of, terms_of, tokens
 
+BRIEF_WORDS = 60
 MOST_FOUND = 5
+MOST_FOUND_IN_BRIEF = 8
+MOST_UNKNOWN = 3
+ESTABLISHED = 3
+"""Words that this many works use together are one topic."""
+COMMONPLACE = 0.25
+"""A topic that this share of a network's works mention tells nobody apart."""
 LONGEST_PHRASE = 5
+RARE = 10
+"""A phrase that only this many works use is not used in passing."""
+STATED_WEIGHT = 2
 MENTION_WEIGHT = 0.5
 """What a work that only mentions a topic counts for, beside one that is about it."""
 COVERED = 0.25
 """The depth from which a person is said to cover an aspect: one recent mention, or an older work about it."""
 
 Phrase = tuple[int, ...]
+WORD = re.compile(r"[^\W_]+(?:[-'][^\W_]+)*[+#]*|[^\w\s]")
+ASKING = {
+    phrase_key(word)
+    for word in """advisor assemble build candidate colleague collaborator committee experienced expert expertise feed
+    fund grant hire ideally join lead member panel person plus referee reviewer scientist skill skilled specialist staff
+    """.split()  # noqa: SIM905
+}
+"""How people ask for a team."""
 
 
 @dataclass(frozen=True)
@@ -30,10 +53,26 @@ class Aspect:
     works: Ints
     weights: Floats
     """How much each of the works shows of the aspect."""
+    importance: float
 
     def depth(self, corpus: Corpus) -> Floats:
         """For each expert, from 0 for no work on it towards 1 for many."""
         return 1 - np.exp2(-corpus.members.totals(self.works, self.weights))
+
+
+def is_brief(task: Task) -> bool:
+    """Each topic of a brief request was put there on purpose, unlike those that an abstract mentions."""
+    return len(task.text.split()) <= BRIEF_WORDS
+
+
+def shares_of(aspects: Sequence[Aspect]) -> Floats:
+    importance = np.array([aspect.importance for aspect in aspects], np.float32)
+    return np.asarray(importance / (importance.sum() or 1))
+
+
+def place_of(skill: str, aspects: Sequence[Aspect]) -> int:
+    """Where a stated skill stands among a task's aspects."""
+    return [_phrase(aspect.name) for aspect in aspects].index(_phrase(skill))
 
 
 class Topics:
@@ -48,13 +87,38 @@ class Topics:
         return {_phrase(self.corpus.skills.labels[area]): area for area in commonest_last.tolist()}
 
     def aspects(self, match: Match) -> list[Aspect]:
-        stated = {_phrase(skill): skill for skill in match.task.skills}
-        found = self._found(match, set(stated))
-        return [self._aspect(name, match, is_stated=True) for name in stated.values()] + [
-            self._aspect(name, match, is_stated=False) for name in found
-        ]
+        """The stated skills, then the topics of the text, in its own words."""
+        stated = _distinct(match.task.skills)
+        words = WORD.findall(match.task.text)
+        if is_brief(match.task):
+            names = _distinct([*stated, *(name for run in _runs(words) for name in self._topics(run))])
+        else:
+            names = _distinct([*stated, *self._salient(words, match), *self._unknown(words)])
+        aspects = [self._aspect(name, match, is_stated=place < len(stated)) for place, name in enumerate(names)]
+        found, most = aspects[len(stated) :], max(COMMONPLACE * len(self.corpus), 50)
+        telling = sorted((one for one in found if len(one.works) <= most), key=lambda one: -one.importance)
+        kept = {aspect.name for aspect in telling[:MOST_FOUND_IN_BRIEF]}
+        return [aspect for aspect in aspects if aspect.is_stated or aspect.name in kept] or aspects
 
-    def _found(self, match: Match, taken: set[Phrase]) -> list[str]:
+    def _topics(self, run: list[str]) -> Iterator[str]:
+        """Neighbouring words that the network has never seen are taken for one topic."""
+        for is_known, pieces in groupby(self._pieces(run), lambda piece: len(self._uses(piece)[0]) > 0):
+            topics = [piece for piece in pieces if not _is_plain(piece)]
+            yield from topics if is_known or not topics else [" ".join(topics)]
+
+    def _pieces(self, run: list[str]) -> list[str]:
+        """Cuts a run of words at its weakest joints, until each piece is a phrase of the network or one word."""
+        name = " ".join(run)
+        if len(run) == 1 or _phrase(name) in self._areas or len(self._phrase_uses(name)[0]) >= ESTABLISHED:
+            return [name]
+        cut = 1 + int(np.argmin([self._cohesion(*pair) for pair in pairwise(run)]))
+        return self._pieces(run[:cut]) + self._pieces(run[cut:])
+
+    def _cohesion(self, first: str, second: str) -> float:
+        alone = len(self._uses(first)[0]) * len(self._uses(second)[0])
+        return float(len(self._phrase_uses(f"{first} {second}")[0]) / np.sqrt(alone + 1))
+
+    def _salient(self, words: list[str], match: Match) -> list[str]:
         """Prefers areas that the text repeats, that are specific, and that the nearest works are about."""
         skills = self.corpus.skills
         support = skills.totals(match.nearest, match.shares)
@@ -65,39 +129,91 @@ class Topics:
             specific = np.log(1 + len(self.corpus) / works) * works / (works + 2)
             return float(np.sqrt(mentions[phrase] * len(phrase)) * specific * (0.1 + np.sqrt(support[area])))
 
-        mentions = Counter(self._mentions(match.task.text))
-        names = []
+        found = [mention for run in _runs(words) for mention in self._mentions(run)]
+        mentions, names = Counter(phrase for phrase, _ in found), dict(reversed(found))
+        taken = [phrase for phrase in map(_phrase, match.task.skills) if phrase]
+        stated = len(taken)
         for phrase in sorted(mentions, key=salience, reverse=True):
             if not any(set(phrase) <= set(other) or set(other) <= set(phrase) for other in taken):
-                taken.add(phrase)
-                names.append(skills.labels[self._areas[phrase]])
-        return names[:MOST_FOUND]
+                taken.append(phrase)
+        return [names[phrase] for phrase in taken[stated : stated + MOST_FOUND]]
 
-    def _mentions(self, text: str) -> Iterator[Phrase]:
-        terms = tuple(term for term in map(term_of, tokens(text)) if term != SKIP)
-        for start in range(len(terms)):
-            for end in range(start + 1, min(start + LONGEST_PHRASE, len(terms)) + 1):
-                if terms[start:end] in self._areas:
-                    yield terms[start:end]
+    def _mentions(self, run: list[str]) -> Iterator[tuple[Phrase, str]]:
+        terms = [_phrase(word) for word in run]
+        for start in range(len(run)):
+            for end in range(start + 1, min(start + LONGEST_PHRASE, len(run)) + 1):
+                phrase = sum(terms[start:end], ())
+                if phrase in self._areas and not _is_plain(name := " ".join(run[start:end])):
+                    yield phrase, name
+
+    def _unknown(self, words: list[str]) -> list[str]:
+        """What a long text repeats and no work mentions. A word with a capital may be a name that it coins."""
+        counts = Counter(word for word in words if word.isalpha() and word.islower() and word not in STOP_WORDS)
+        repeated = [word for word, count in counts.most_common() if count > 1 and _phrase(word)]
+        columns = self.corpus.words.find(np.array([_phrase(word)[0] for word in repeated], np.uint64))
+        unknown = (repeated[place] for place in np.flatnonzero(columns < 0))
+        return [word for word in unknown if not _is_plain(word)][:MOST_UNKNOWN]
+
+    def _phrase_uses(self, name: str) -> tuple[Ints, Floats]:
+        _, (_, pairs) = terms_of([name])
+        return _holding_all(self.corpus.pairs, pairs)
+
+    def _uses(self, name: str) -> tuple[Ints, Floats]:
+        """The works that have the phrase or, without any, all of its words, and how often."""
+        works, counts = self._phrase_uses(name)
+        return (works, counts) if len(works) else _holding_all(self.corpus.words, np.array(_phrase(name), np.uint64))
 
     def _aspect(self, name: str, match: Match, is_stated: bool) -> Aspect:
-        (_, words), (_, pairs) = terms_of([name])
-        works = _holding_all(self.corpus.pairs, pairs)
-        if not len(works):
-            works = _holding_all(self.corpus.words, words)
-        weights = np.full(len(works), MENTION_WEIGHT)
-        if (area := self._areas.get(_phrase(name))) is not None:
-            weights[np.isin(works, self.corpus.skills.in_column(area))] = 1
+        works, counts = self._uses(name)
+        rarity, is_about = np.log(2 + len(self.corpus) / (len(works) + 5)), counts > 1
+        if len(phrase := _phrase(name)) > 1:
+            is_about |= len(works) <= RARE
+            # A work that dwells on each word, if never side by side, is as good as a mention.
+            scattered, counts = _holding_all(self.corpus.words, np.array(phrase, np.uint64))
+            more = np.setdiff1d(scattered[counts > 2], works, assume_unique=True)
+            works, is_about = np.concatenate([works, more]), np.pad(is_about, (0, len(more)))
+        if (area := self._areas.get(phrase)) is not None:
+            is_about |= np.isin(works, self.corpus.skills.in_column(area))
         recency = 0.5 + 0.5 * np.exp2(-match.history.ages[works] / 5)
-        return Aspect(name, is_stated, works, weights * recency * match.history.visible[works])
+        weights = np.where(is_about, 1, MENTION_WEIGHT) * recency * match.history.visible[works]
+        # A word that works only use in passing, such as "helps", is no speciality however rare it is.
+        topicality = 1 if " " in name else np.sqrt((is_about.sum() + 1) / (len(works) + 2))
+        return Aspect(name, is_stated, works, weights, float(rarity * (STATED_WEIGHT if is_stated else topicality)))
+
+
+def _distinct(names: Sequence[str]) -> list[str]:
+    """The first spelling of each."""
+    firsts: dict[Phrase, str] = {}
+    for name in names:
+        firsts.setdefault(_phrase(name), name)
+    return list(firsts.values())
+
+
+def _runs(words: list[str]) -> Iterator[list[str]]:
+    """The stretches between punctuation and words that carry no topic."""
+
+    def is_content(word: str) -> bool:
+        return not word.isdigit() and word.lower() not in STOP_WORDS and bool(_phrase(word))
+
+    return (list(run) for has_content, run in groupby(words, is_content) if has_content)
+
+
+def _is_plain(name: str) -> bool:
+    return (key := phrase_key(name)) in GENERIC or key in VAGUE_PHRASES or key in ASKING
 
 
 def _phrase(text: str) -> Phrase:
     return tuple(term for term in map(term_of, tokens(text)) if term not in (BREAK, SKIP))
 
 
-def _holding_all(table: Table, terms: Terms) -> Ints:
+def _holding_all(table: Table, terms: Terms) -> tuple[Ints, Floats]:
+    """The rows that hold every term, and how often each holds its scarcest."""
     columns = table.find(terms)
     if not len(columns) or (columns < 0).any():
-        return np.zeros(0, int)
-    return reduce(lambda some, more: np.intersect1d(some, more, assume_unique=True), map(table.in_column, columns))
+        return np.zeros(0, int), np.zeros(0)
+    cells = [slice(*table.columns.indptr[column : column + 2]) for column in columns]
+    rows, counts = table.columns.indices[cells[0]], table.columns.data[cells[0]]
+    for more in cells[1:]:
+        rows, own, other = np.intersect1d(rows, table.columns.indices[more], assume_unique=True, return_indices=True)
+        counts = np.minimum(counts[own], table.columns.data[more][other])
+    return rows, counts

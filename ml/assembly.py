@@ -1,54 +1,17 @@
-"""Chooses teams that trade off relevance, coverage and collaboration."""
+"""Chooses the best teams that keep the rules: a beam search, then swaps, with a solver where the rules are tight."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Sequence
 
 import numpy as np
 
-from ml.arrays import Floats
+from ml.arrays import Floats, Ints, Mask
+from ml.objective import Objective
+from ml.rules import Quota, Rule, Variety, membership
+from ml.solver import satisfy
 
-STARTS = 6
-
-
-class Measures(NamedTuple):
-    relevance: float
-    coverage: float
-    collaboration: float
-
-
-@dataclass(frozen=True)
-class Objective:
-    """Candidates are numbered from 0, and every value runs from 0 to 1."""
-
-    fit: Floats
-    depth: Floats
-    """Candidates by aspects."""
-    closeness: Floats
-    """Candidates by candidates, with 0 on the diagonal."""
-    weights: Measures
-
-    def measures(self, team: Sequence[int]) -> Measures:
-        members = list(team)
-        return Measures(
-            float(self.fit[members].mean()),
-            float(self.depth[members].max(axis=0).mean()) if self.depth.size else 1.0,
-            float(self.closeness[np.ix_(members, members)].sum()) / max(len(team) * (len(team) - 1), 1),
-        )
-
-    def value(self, team: Sequence[int]) -> float:
-        return float(np.dot(self.measures(team), self.weights)) / sum(self.weights)
-
-    def gains(self, team: list[int], size: int) -> Floats:
-        """What each other candidate would add to a team on its way to `size` members."""
-        covered = self.depth[team].max(axis=0, initial=0)
-        gains: Floats = (
-            self.weights.relevance * self.fit / size
-            + self.weights.coverage * (self.depth - covered).clip(min=0).sum(axis=1) / max(len(covered), 1)
-            + self.weights.collaboration * 2 * self.closeness[team].sum(axis=0) / max(size * (size - 1), 1)
-        )
-        gains[team] = -np.inf
-        return gains
+BEAM = 48
+RULED_BEAM = 256
+"""Rules send many promising starts into dead ends."""
 
 
 def likeliest_size(probabilities: Floats, usual_size: float) -> int:
@@ -60,55 +23,88 @@ def likeliest_size(probabilities: Floats, usual_size: float) -> int:
     return max(int(np.argmax(hits / (np.arange(1, len(hits) + 1) + usual_size))) + 1, min(len(probabilities), 2))
 
 
-def assemble(
-    objective: Objective, size: int, fixed: Sequence[int], count: int, seeds: Iterable[Sequence[int]] = ()
-) -> list[list[int]]:
-    """Up to `count` teams, best first. No two share more than half of their free places."""
-    teams: list[list[int]] = []
-    leaders = np.argsort(-objective.fit, kind="stable").tolist()
-    for _ in range(count):
-        search = _Search(objective, size, list(fixed), teams)
-        fresh = [leader for leader in leaders if not any(leader in team for team in teams)]
-        starts = [[], *([leader] for leader in fresh[:STARTS]), *seeds]
-        found = [team for start in starts if (team := search.best_from(start)) and sorted(team) not in teams]
-        if not found:
-            break
-        teams.append(sorted(max(found, key=objective.value)))
-    return sorted(teams, key=objective.value, reverse=True)
+def covering_size(covers: Mask) -> int:
+    """About how many candidates it takes to cover every aspect that any of them does."""
+    size = 0
+    while covers.any():
+        covers = covers[:, ~covers[covers.sum(axis=1).argmax()]]
+        size += 1
+    return size
 
 
-@dataclass(frozen=True)
+def best_team(
+    objective: Objective, size: int, rules: Sequence[Rule] = (), fixed: Sequence[str] = ()
+) -> list[str] | None:
+    """None only where no team of these candidates keeps the rules."""
+    if not len(fixed) <= size <= len(objective.ids):
+        return None
+    search = _Search(objective, size, rules, fixed)
+    found = [team] if (team := search.best_from(fixed)) else []
+    # The beam meets a maximum as it goes, but may leave a minimum until too late.
+    if not found or any(rule.least for rule in rules):
+        by_fit = [objective.ids[number] for number in np.argsort(-objective.fit, kind="stable")]
+        whole = [*rules, Quota([objective.ids], least=size), Quota([[id] for id in fixed], least=1)]
+        if (team := satisfy(by_fit, whole, size)) and (team := search.best_from(team)):
+            found.append(team)
+    return max(found, key=objective.value, default=None)
+
+
+def unlike(team: Sequence[str], fixed: Sequence[str]) -> Quota:
+    """An alternative to a team shares at most half of its free places."""
+    free = set(team) - set(fixed)
+    return Quota([free], most=len(free) // 2)
+
+
 class _Search:
-    objective: Objective
-    size: int
-    fixed: list[int]
-    earlier: list[list[int]]
+    """Works on many parts of teams at once, each a row of candidate numbers with the fixed members first."""
 
-    def best_from(self, start: Sequence[int]) -> list[int] | None:
-        """Fills the team greedily, then swaps one member at a time while that helps."""
-        team = self.fixed.copy()
-        for member in start:
-            if len(team) < self.size and self._gains(team)[member] > -np.inf:
-                team.append(member)
-        while len(team) < self.size:
-            gains = self._gains(team)
-            if gains.max() == -np.inf:
-                return None
-            team.append(int(gains.argmax()))
-        while any(self._swap(team, place) for place in range(len(self.fixed), self.size)):
-            pass
+    def __init__(self, objective: Objective, size: int, rules: Sequence[Rule], fixed: Sequence[str]) -> None:
+        self.objective, self.size, self.fixed = objective, size, list(fixed)
+        self.rules = [(rule, membership(rule.groups, objective.ids)) for rule in rules]
+        self.width = RULED_BEAM if rules and size <= 10 else BEAM
+        self.marks = np.random.default_rng(0).integers(1 << 56, size=len(objective.ids))
+
+    def best_from(self, start: Sequence[str]) -> list[str] | None:
+        start = list(dict.fromkeys([*self.fixed, *start]))[: self.size]
+        if len(self.fixed) == self.size:
+            return start if all(rule.holds(start) for rule, _ in self.rules) else None
+        team = self._completed(self.objective.numbers(start[: self.size - 1])[None])
+        while team:
+            members = self.objective.numbers(team)
+            swapped = self._completed(np.array([np.delete(members, at) for at in range(len(self.fixed), self.size)]))
+            if not swapped or self.objective.value(swapped) <= self.objective.value(team) + 1e-9:
+                break
+            team = swapped
         return team
 
-    def _swap(self, team: list[int], place: int) -> bool:
-        gains = self._gains(team[:place] + team[place + 1 :])
-        is_better = bool(gains.max() > gains[team[place]] + 1e-9)
-        if is_better:
-            team[place] = int(gains.argmax())
-        return is_better
+    def _completed(self, parts: Ints) -> list[str] | None:
+        while parts.shape[1] < self.size and len(parts):
+            parts = self._grown(parts)
+        teams = ([self.objective.ids[number] for number in part] for part in parts)
+        varieties = [rule for rule, _ in self.rules if isinstance(rule, Variety)]
+        return next((team for team in teams if all(rule.holds(team) for rule in varieties)), None)
 
-    def _gains(self, team: list[int]) -> Floats:
-        gains = self.objective.gains(team, self.size)
-        for other in self.earlier:
-            if len(set(team) & set(other)) - len(self.fixed) >= (self.size - len(self.fixed)) // 2:
-                gains[other] = -np.inf
-        return gains
+    def _grown(self, parts: Ints) -> Ints:
+        """The best distinct parts that have one more member, best first."""
+        worth = self.objective.with_one_more(parts, self.size)
+        np.put_along_axis(worth, parts, -np.inf, axis=1)
+        for rule, groups in self.rules:
+            worth[_hopeless(rule, groups, parts, left=self.size - parts.shape[1] - 1)] = -np.inf
+        cells = np.flatnonzero(worth > -np.inf)
+        losses = -worth.ravel()[cells]
+        kept = np.argpartition(losses, 4 * self.width)[: 4 * self.width] if len(cells) > 4 * self.width else slice(None)
+        rows, joining = np.divmod(cells[kept][np.lexsort((cells[kept], losses[kept]))], worth.shape[1])
+        grown = np.column_stack([parts[rows], joining])
+        _, firsts = np.unique(self.marks[grown].sum(axis=1), return_index=True)
+        return grown[np.sort(firsts)[: self.width]]
+
+
+def _hopeless(rule: Rule, groups: Floats, parts: Ints, left: int) -> Mask:
+    """Parts by candidates: where the rule could no longer hold, with `left` places to fill after that candidate."""
+    counts = groups.T[parts].sum(axis=1)
+    if isinstance(rule, Variety):
+        represented = (counts > 0).sum(axis=1, keepdims=True) + (counts == 0) @ groups
+        return np.asarray(represented + left < rule.least)
+    short = rule.least - counts - left
+    is_lost = ((counts > rule.most) | (short > 1)).any(axis=1, keepdims=True)
+    return np.asarray(is_lost | ((counts >= rule.most) @ groups + (short == 1) @ (1 - groups) > 0))

@@ -1,35 +1,20 @@
 """The requests that Convene answers. gRPC, the command line and the evaluator all come through here."""
 
-from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-import numpy as np
-
-from convene.errors import ConveneError, InvalidInputError, NotFoundError
+from convene.errors import InvalidInputError
 from convene.v1 import convene_pb2 as pb
 from graph import connectivity, evidence
-from ml.aspects import COVERED
-from ml.assembly import Measures, Objective, assemble, likeliest_size
 from server import limits
 from server.library import Library
-from server.neighbourhood import Neighbourhood
-from server.ranking import Ranking
-from server.reasons import Reasons
+from server.teams import conflicts, impasse, naming, reviewing
+from server.teams.brief import NO_MATCH, Brief
+from server.teams.forming import form
+from server.teams.panels import Assignment
+from server.teams.reasons import Reasons, name_all
+from server.teams.shortlist import best_eligible
 
-NO_MATCH = "Nothing in this network matches the request. Try the field's own terms, or ingest work from that field."
-NOBODY_LEFT = "Everyone who matches the request is excluded or unavailable."
-SHORTLIST = 30
-SPECIALISTS_AN_ASPECT = 4
-BRIEF_TASK_WORDS = 60
-
-
-class Teams(NamedTuple):
-    members: list[list[int]]
-    objective: Objective
-    neighbourhood: Neighbourhood
-
-    def ids(self, team: Sequence[int]) -> list[str]:
-        return [self.neighbourhood.ids[member] for member in team]
+NOBODY_LEFT = "Everyone who matches the request is ruled out by its constraints."
 
 
 class Shortlisting(NamedTuple):
@@ -47,132 +32,79 @@ class Pipeline:
         self.database = library.database
 
     def form_team(self, request: pb.FormTeamRequest) -> pb.FormTeamResponse:
-        ranking = self._rank(request)
-        response = pb.FormTeamResponse(aspects=[aspect.name for aspect in ranking.aspects])
-        teams = self._teams(ranking, request)
-        if not teams:
-            response.note = NOBODY_LEFT if ranking.match.is_found else NO_MATCH
+        brief = Brief(self.library, request)
+        response = pb.FormTeamResponse(aspects=[aspect.name for aspect in brief.ranking.aspects])
+        if not brief.ranking.match.is_found:
+            response.note = NO_MATCH
             return response
-        reasons = Reasons(ranking)
-        for team in teams.members:
-            covered = teams.objective.depth[team].max(axis=0) >= COVERED
-            response.teams.add(
-                members=reasons.members(teams.ids(team), teams.neighbourhood),
-                score=teams.objective.value(team),
-                uncovered=[response.aspects[aspect] for aspect in np.flatnonzero(~covered)],
-                **teams.objective.measures(team)._asdict(),
-            )
+        shortlist, teams, blocked = form(brief, request.teams or 3)
+        if blocked:
+            return pb.FormTeamResponse(aspects=response.aspects, note=impasse.note(blocked), impasse=blocked)
+        reasons = Reasons(brief)
+        response.teams.extend(map(shortlist.describe, teams))
         response.past_teams.extend(reasons.past_teams())
-        reasons.name([member for team in response.teams for member in team.members], response.past_teams)
+        name_all(brief.database, [member for team in response.teams for member in team.members], response.past_teams)
+        response.note = shortlist.caution(response.teams[0].members)
         return response
 
     def find_experts(self, request: pb.FindExpertsRequest) -> pb.FindExpertsResponse:
         top = limits.check("top", request.top, limits.EXPERTS) or len(request.among) or 10
-        ranking = self._rank(request)
-        if request.among:
-            self._require(request.among)
-            ids = _by_score(ranking, request.among)
-        else:
-            ids = self._best_available(ranking, top)
-        reasons = Reasons(ranking)
+        shared = ("task", "skills", "generator", "constraints", "spread", "exclude")
+        brief = Brief(self.library, pb.FormTeamRequest(**{field: getattr(request, field) for field in shared}))
+        ids = brief.by_score(brief.resolve(request.among)) if request.among else best_eligible(brief, top)
+        reasons = Reasons(brief)
         response = pb.FindExpertsResponse(
-            experts=reasons.candidates(ids[:top]), aspects=[aspect.name for aspect in ranking.aspects]
+            experts=reasons.candidates(ids[:top]), aspects=[aspect.name for aspect in brief.ranking.aspects]
         )
-        reasons.name(response.experts)
+        name_all(brief.database, response.experts)
         if not ids:
-            response.note = NOBODY_LEFT if ranking.match.is_found else NO_MATCH
+            response.note = NOBODY_LEFT if brief.ranking.match.is_found else NO_MATCH
         return response
 
     def get_expert(self, request: pb.GetExpertRequest) -> pb.GetExpertResponse:
-        self._require([request.id])
-        return pb.GetExpertResponse(**evidence.expert(self.database, request.id, limit=20) or {})
+        (id,) = naming.people(self.database, [request.id])
+        return pb.GetExpertResponse(**evidence.expert(self.database, id, limit=20) or {})
 
     def find_people(self, request: pb.FindPeopleRequest) -> pb.FindPeopleResponse:
-        raise ConveneError("FindPeople is not available yet.")
+        found = naming.find(self.database, request.query)
+        return pb.FindPeopleResponse(people=[one.person for one in found[: limits.NAMESAKES]])
 
     def score_team(self, request: pb.ScoreTeamRequest) -> pb.ScoreTeamResponse:
-        raise ConveneError("ScoreTeam is not available yet.")
+        return reviewing.score(Brief(self.library, request.brief), request.members)
 
     def replace_member(self, request: pb.ReplaceMemberRequest) -> pb.ReplaceMemberResponse:
-        raise ConveneError("ReplaceMember is not available yet.")
+        top = limits.check("top", request.top, limits.SUBSTITUTES) or 5
+        return reviewing.replace(Brief(self.library, request.brief), request.members, request.leaving, top)
 
     def explain(self, request: pb.ExplainRequest) -> pb.ExplainResponse:
-        raise ConveneError("Explain is not available yet.")
+        people, asked = list(naming.people(self.database, request.people)), request.brief
+        has_task = bool(asked.task.strip() or asked.skills or asked.constraints.required_skills)
+        if not 2 - has_task <= len(people) <= 2:
+            raise InvalidInputError("Name two different people, or give a task and one or two people.")
+        response = pb.ExplainResponse()
+        if has_task:
+            response = reviewing.explain(Brief(self.library, asked), people, request.members)
+        if len(people) == 2:
+            response.path.extend(conflicts.link(**row) for row in connectivity.path(self.database, *people))
+            if not response.path:
+                apart = f"No chain of at most {connectivity.LONGEST_PATH} joint works connects the two."
+                response.note = f"{response.note} {apart}".strip()
+        return response
 
     def check_conflicts(self, request: pb.CheckConflictsRequest) -> pb.CheckConflictsResponse:
-        raise ConveneError("CheckConflicts is not available yet.")
+        return conflicts.check(self.database, request)
 
     def assign_panels(self, request: pb.AssignPanelsRequest) -> pb.AssignPanelsResponse:
-        raise ConveneError("AssignPanels is not available yet.")
+        return Assignment(self.library, request).response()
 
     def shortlist(self, request: pb.FormTeamRequest, top: int) -> Shortlisting:
-        ranking = self._rank(request)
-        teams = self._teams(ranking, request)
-        ids = self._best_available(ranking, top, request.exclude)
-        scores = dict(zip(ids, ranking.scores(ids).tolist(), strict=True))
+        brief = Brief(self.library, request)
+        if not brief.ranking.match.is_found:
+            return Shortlisting({}, [])
+        shortlist, teams, _ = form(brief, 1)
+        ids = best_eligible(brief, top)
+        scores = dict(zip(ids, brief.scores(ids).tolist(), strict=True))
         if not teams:
             return Shortlisting(scores, [])
-        _, coverage, collaboration = teams.objective.measures(teams.members[0])
-        return Shortlisting(scores, _by_score(ranking, teams.ids(teams.members[0])), coverage, collaboration)
-
-    def _rank(self, request: pb.FormTeamRequest | pb.FindExpertsRequest) -> Ranking:
-        task = limits.task_of(request.task, request.skills)
-        ranker = self.library.ranker()
-        if not len(ranker.corpus):
-            raise ConveneError("The network is empty. Load records with `convene ingest PATH`, or try `convene demo`.")
-        return Ranking(self.database, ranker, task, request.generator)
-
-    def _require(self, ids: Sequence[str]) -> None:
-        limits.check("The number of people named", len(ids), limits.PEOPLE_NAMED)
-        if ids and (unknown := set(ids) - connectivity.availability(self.database, list(ids)).keys()):
-            raise NotFoundError(f"No expert has the id {min(unknown)[:200]!r}. `convene experts` shows ids.")
-
-    def _available(self, ids: Sequence[str], exclude: Collection[str]) -> list[str]:
-        available, excluded = connectivity.availability(self.database, ids), set(exclude)
-        return [id for id in ids if available.get(id) and id not in excluded]
-
-    def _best_available(self, ranking: Ranking, count: int, exclude: Collection[str] = ()) -> list[str]:
-        """Widens the search until enough people are left."""
-        width = count
-        while True:
-            candidates = ranking.candidates(width)
-            ids = self._available(candidates, exclude)
-            if len(ids) >= count or len(candidates) < width:
-                return _by_score(ranking, ids)[:count]
-            width = 4 * len(candidates)
-
-    def _teams(self, ranking: Ranking, request: pb.FormTeamRequest) -> Teams | None:
-        count = limits.check("teams", request.teams, limits.TEAMS) or 3
-        size = limits.check("size", request.size, limits.TEAM_SIZE)
-        include = list(dict.fromkeys(request.include))
-        self._require([*include, *request.exclude])
-        if both := set(include) & set(request.exclude):
-            raise InvalidInputError(f"{min(both)!r} is both included and excluded. Drop one of the two.")
-        if len(include) > (size or limits.TEAM_SIZE):
-            raise InvalidInputError(f"{len(include)} people are included, more than the size. Raise it or drop some.")
-        if not ranking.match.is_found:
-            return None
-
-        specialists = self._available(ranking.specialists(SPECIALISTS_AN_ASPECT), request.exclude)
-        ranking.scores([*ranking.candidates(), *specialists, *include])  # All in one pass of the reranker.
-        leaders = self._best_available(ranking, SHORTLIST + size, request.exclude)
-        ids = list(dict.fromkeys([*include, *leaders, *specialists]))
-        if not ids:
-            return None
-        if size > len(ids):
-            raise InvalidInputError(f"Only {len(ids)} available people match the request. Ask for a smaller team.")
-
-        scores, neighbourhood = ranking.scores(ids), Neighbourhood(self.database, ids)
-        # Each topic of a brief request was put there on purpose, unlike those that an abstract mentions.
-        is_brief = len(ranking.match.task.text.split()) <= BRIEF_TASK_WORDS
-        weights = Measures(relevance=1, coverage=2 if request.skills or is_brief else 0.3, collaboration=0.25)
-        objective = Objective(scores / max(scores.max(), 1e-9), ranking.depths(ids), neighbourhood.closeness(), weights)
-        size = size or min(max(likeliest_size(scores, ranking.match.usual_size), len(include) + 1), len(ids))
-        written = ranking.written_teams(count, size, include, request.exclude) if count > 1 or request.generator else []
-        seeds = [[neighbourhood.number[id] for id in team if id in neighbourhood.number] for team in written]
-        return Teams(assemble(objective, size, range(len(include)), count, seeds), objective, neighbourhood)
-
-
-def _by_score(ranking: Ranking, ids: Sequence[str]) -> list[str]:
-    ids = list(dict.fromkeys(ids))
-    return [ids[place] for place in np.argsort(-ranking.scores(ids), kind="stable")]
+        team = brief.by_score(teams[0])
+        return Shortlisting(scores, team, shortlist.objective.measures(team).coverage, shortlist.collaboration(team))

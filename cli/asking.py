@@ -1,0 +1,33 @@
+"""Puts one request to the pipeline, and prints the answer."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, TypeVar
+
+from cli.answering import open_pipeline
+from cli.output import print_message
+from convene.errors import ConveneError
+from convene.settings import Settings
+
+if TYPE_CHECKING:
+    from google.protobuf.message import Message
+
+    from server.pipeline import Pipeline
+
+Response = TypeVar("Response", bound="Message")
+
+
+def ask(question: Callable[["Pipeline"], Response], as_json: bool) -> Response:
+    """Fails, after printing, where the constraints allow no team."""
+    from convene.v1 import convene_pb2 as pb
+
+    with open_pipeline(Settings.from_environment()) as pipeline:
+        response = question(pipeline)
+    if as_json:
+        print_message(response)
+    else:
+        from cli.render import show
+
+        show(response)
+    if isinstance(response, pb.FormTeamResponse | pb.ReplaceMemberResponse) and response.HasField("impasse"):
+        raise ConveneError(response.note)
+    return response

@@ -1,0 +1,1 @@
+"""From a ranking to a decision: constraints, conflicts, teams, substitutes and panels."""

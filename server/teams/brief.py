@@ -1,0 +1,93 @@
+"""One request, checked and with its names resolved, and what the network says about the people considered for it."""
+
+from collections.abc import Collection, Iterator, Sequence
+from copy import deepcopy
+from functools import cached_property
+
+import numpy as np
+
+from convene.errors import ConveneError, InvalidInputError
+from convene.stages import stage
+from convene.v1 import convene_pb2 as pb
+from graph import conflicts, directory
+from graph.directory import Facts
+from ml.arrays import Floats
+from server import limits
+from server.library import Library
+from server.ranking import Ranking
+from server.teams import naming
+from server.teams.conflicts import since_year
+
+NO_MATCH = "Nothing in this network matches the request. Try the field's own terms, or ingest work from that field."
+WIDENING = 4
+
+
+class Brief:
+    def __init__(self, library: Library, request: pb.FormTeamRequest) -> None:
+        limits.check_team_request(request)
+        self.database, self.request = library.database, deepcopy(request)
+        constraints = self.request.constraints
+        task = limits.task_of(request.task, [*request.skills, *constraints.required_skills])
+        ranker = library.ranker()
+        if not len(ranker.corpus):
+            raise ConveneError("The network is empty. Load records with `convene ingest PATH`, or try `convene demo`.")
+        self.ranking = Ranking(self.database, ranker, task, request.generator)
+        self.since = since_year(constraints.window)
+
+        self.names: dict[str, str] = {}
+        """Of the people whom the request names, by id."""
+        for texts in (self.request.include, self.request.exclude, constraints.independent_of):
+            texts[:] = self.resolve(texts, are_applicants=texts is constraints.independent_of)
+        if both := set(self.request.include) & set(self.request.exclude):
+            raise InvalidInputError(f"{min(both)!r} is both included and excluded. Drop one of the two.")
+        named = [*constraints.organizations, *constraints.exclude_organizations]
+        self.organization_keys = {text: naming.organization(self.database, text) for text in named}
+
+        self.applicant_organizations: Collection[str] = ()
+        """Keys, beyond those that the network knows the applicants to have."""
+        self.settled: Collection[str] = ()
+        """Members of a standing team: nobody asks whether they are eligible, and no remedy moves them."""
+        self.facts: dict[str, Facts] = {}
+
+    def resolve(self, texts: Sequence[str], are_applicants: bool = False) -> list[str]:
+        found = naming.people(self.database, texts, are_applicants)
+        self.names |= found
+        return list(found)
+
+    @cached_property
+    @stage("eligibility")
+    def conflicted(self) -> set[str]:
+        applicants, organizations = self.request.constraints.independent_of, self.applicant_organizations
+        if not applicants and not organizations:
+            return set()
+        return conflicts.conflicted(self.database, applicants, organizations, self.since)
+
+    @stage("eligibility")
+    def present(self, ids: Sequence[str]) -> list[str]:
+        """Those who are still in the network, whose facts are then at hand."""
+        constraints = self.request.constraints
+        if unread := [id for id in ids if id not in self.facts]:
+            counted = constraints.max_per_organization or constraints.min_organizations
+            is_asked = bool(self.organization_keys or counted or self.request.purpose == pb.PURPOSE_PANEL)
+            self.facts |= directory.facts(self.database, set(unread), with_organizations=is_asked)
+        return [id for id in dict.fromkeys(ids) if id in self.facts]
+
+    def scores(self, ids: Sequence[str]) -> Floats:
+        """With a spread of 1, a person's fit for each of their works, which fame does not raise."""
+        scores, members = self.ranking.scores(ids), self.ranking.corpus.members
+        return scores / members.frequencies[members.find(ids)] ** self.request.spread if self.request.spread else scores
+
+    def by_score(self, ids: Sequence[str]) -> list[str]:
+        return [ids[place] for place in np.argsort(-self.scores(ids), kind="stable")]
+
+    @cached_property
+    def matching(self) -> list[str]:
+        """Everyone whose work matches the task at all, about the best first."""
+        return self.ranking.candidates(len(self.ranking.corpus.members.labels))
+
+    def widening(self, width: int) -> Iterator[list[str]]:
+        """Ever more of those who match, until all of them."""
+        while len(candidates := self.ranking.candidates(width)) >= max(width, 1):
+            yield candidates
+            width = WIDENING * len(candidates)
+        yield candidates

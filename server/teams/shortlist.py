@@ -1,0 +1,130 @@
+"""The people among whom teams are chosen, and how any team of them measures up."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from convene.v1 import convene_pb2 as pb
+from graph import evidence
+from ml.arrays import best
+from ml.aspects import COVERED, is_brief, shares_of
+from ml.objective import Measures, Objective, mean_of_pairs
+from ml.ranker import POOL_SIZE
+from server.teams.brief import Brief
+from server.teams.neighbourhood import Neighbourhood
+from server.teams.reasons import Reasons
+from server.teams.requirements import Field, Requirement
+
+LEADERS = 32
+SPECIALISTS_AN_ASPECT = 4
+WEAK_FIT = 0.02
+
+
+def best_eligible(brief: Brief, count: int) -> list[str]:
+    """Widens the search until enough people are left."""
+    for candidates in brief.widening(count):
+        if len(eligible := Field(brief, candidates).eligible()) >= count:
+            break
+    return brief.by_score(eligible[: max(2 * count, POOL_SIZE)])[:count]
+
+
+def contenders(brief: Brief) -> list[str]:
+    """The best eligible people for the task and for each aspect. Rules on the makeup call for many more."""
+    request, ranking = brief.request, brief.ranking
+    is_filtered = bool(request.constraints.ByteSize() or request.exclude)
+    specialists = ranking.specialists(SPECIALISTS_AN_ASPECT * (25 if is_filtered else 1))
+    brief.present([*ranking.candidates(), *specialists, *request.include])  # All in one query.
+    specialists = Field(brief, specialists).eligible()
+    if is_filtered:
+        deepest = (best(depths, SPECIALISTS_AN_ASPECT) for depths in ranking.depths(specialists).T)
+        specialists = [specialists[place] for places in deepest for place in places]
+    ranking.scores([*ranking.candidates(), *specialists, *request.include])  # All in one pass of the reranker.
+    is_ruled = any(Field(brief, []).makeup(request))
+    leaders = best_eligible(brief, (4 if is_ruled else 1) * LEADERS + max(request.size, request.max_size))
+    return list(dict.fromkeys([*request.include, *leaders, *specialists]))
+
+
+def weights_of(brief: Brief) -> Measures:
+    request = brief.request
+    is_pointed = any(aspect.is_stated for aspect in brief.ranking.aspects) or is_brief(brief.ranking.match.task)
+    usual = {
+        pb.PURPOSE_PANEL: Measures(1, 2 if is_pointed else 1, 0.25),
+        pb.PURPOSE_BRIDGE: Measures(1, 2, 1),
+    }.get(request.purpose, Measures(1, 2 if is_pointed else 0.3, 0.25))
+    return usual._replace(**{field.name: weight for field, weight in request.weights.ListFields()})
+
+
+class Shortlist:
+    def __init__(self, brief: Brief, ids: Sequence[str]) -> None:
+        self.brief, self.field = brief, Field(brief, ids)
+        self.ids, self.eligible = self.field.ids, self.field.eligible()
+        self.neighbourhood = Neighbourhood(brief.database, self.ids)
+        self.objective = self.objective_for(self.ids)
+
+    def objective_for(self, ids: Sequence[str]) -> Objective:
+        brief, numbers = self.brief, [self.neighbourhood.number[id] for id in ids]
+        best_fit = brief.scores(self.eligible).max(initial=0) or brief.scores(self.ids).max(initial=0) or 1
+        return Objective(
+            ids,
+            (brief.scores(ids) / best_fit).clip(max=1),
+            brief.ranking.depths(ids),
+            shares_of(brief.ranking.aspects),
+            self.neighbourhood.affinity(brief.request.purpose)[np.ix_(numbers, numbers)],
+            weights_of(brief),
+        )
+
+    @cached_property
+    def requirements(self) -> list[Requirement]:
+        return self.field.requirements(self.brief.request)
+
+    def broken(self, team: Sequence[str]) -> list[Requirement]:
+        return [requirement for requirement in self.requirements if not requirement.rule.holds(team)]
+
+    def collaboration(self, team: Sequence[str]) -> float:
+        return mean_of_pairs(self.neighbourhood.closeness, self.objective.numbers(team))
+
+    def covered(self, team: Sequence[str]) -> list[str]:
+        depths = self.objective.depth[self.objective.numbers(team)].max(axis=0, initial=0)
+        return [self.brief.ranking.aspects[place].name for place in np.flatnonzero(depths >= COVERED)]
+
+    def difference(self, team: Sequence[str], old: Sequence[str]) -> pb.Difference:
+        objective, now, before = self.objective, self.covered(team), self.covered(old)
+        relevance, coverage, connection = np.subtract(objective.measures(team), objective.measures(old))
+        return pb.Difference(
+            score=objective.value(team) - objective.value(old),
+            relevance=relevance,
+            coverage=coverage,
+            connection=connection,
+            gains=[aspect for aspect in now if aspect not in before],
+            loses=[aspect for aspect in before if aspect not in now],
+        )
+
+    def describe(self, team: Sequence[str]) -> pb.Team:
+        """People and papers are still to be named, by `name_all`."""
+        objective, aspects = self.objective, self.brief.ranking.aspects
+        covers = [
+            pb.Cover(
+                aspect=aspect.name,
+                weight=weight,
+                members=[team[place] for place in best(depths * (depths >= COVERED), len(team))],
+                is_unknown=not len(aspect.works),
+            )
+            for aspect, weight, depths in zip(
+                aspects, objective.importance, objective.depth[objective.numbers(team)].T, strict=True
+            )
+        ]
+        return pb.Team(
+            members=Reasons(self.brief).members(self.brief.by_score(team), team, self.neighbourhood),
+            score=objective.value(team),
+            collaboration=self.collaboration(team),
+            covers=covers,
+            uncovered=[cover.aspect for cover in covers if not cover.members],
+            cypher=evidence.drawing(team),
+            **objective.measures(team)._asdict(),
+        )
+
+    def caution(self, members: Iterable[pb.Candidate]) -> str:
+        fit, number = self.objective.fit, self.objective.number
+        weak = [one.name for one in members if not one.covers and fit[number[one.id]] < WEAK_FIT]
+        return f"Little or nothing in the work of {', '.join(weak)} bears on this task." if weak else ""
