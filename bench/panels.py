@@ -12,12 +12,13 @@ import typer
 from cli.answering import open_pipeline
 from convene.settings import Settings
 from convene.v1 import convene_pb2 as pb
-from graph import directory
+from graph import lookup
 
 LATEST = """
 MATCH (paper:Paper) WHERE paper.abstract IS NOT NULL AND paper.year IS NOT NULL
 WITH paper ORDER BY paper.year DESC, paper.id LIMIT $count
-RETURN paper.id AS id, paper.abstract AS task, [(author)-[:AUTHORED]->(paper) | author.id] AS applicants, paper.year AS year
+RETURN paper.id AS id, paper.abstract AS task, paper.year AS year,
+    [(author)-[:AUTHORED]->(paper) | author.id] AS applicants
 """
 
 
@@ -27,7 +28,7 @@ def main(proposals: int = 500, reviewers: int = 5000, size: int = 3, max_load: i
         window = pb.ConflictWindow(as_of=f"{papers[0]['year']}-12-31")
         request = pb.AssignPanelsRequest(
             proposals=[pb.Proposal(id=one["id"], task=one["task"], applicants=one["applicants"]) for one in papers],
-            reviewers=[pb.Reviewer(person=id) for id in directory.everyone(pipeline.database)[:reviewers]],
+            reviewers=[pb.Reviewer(person=id) for id in lookup.everyone(pipeline.database)[:reviewers]],
             size=size,
             max_load=max_load,
             constraints=pb.Constraints(window=window),
@@ -45,7 +46,7 @@ def main(proposals: int = 500, reviewers: int = 5000, size: int = 3, max_load: i
                 check = pb.CheckConflictsRequest(applicants=applicants, people=members, window=window)
                 conflicts += len(pipeline.check_conflicts(check).conflicts)
         print(
-            f"{len(response.panels)} panels, {len(response.loads)} reviewers seated, {response.empty_seats} empty seats, "
+            f"{len(response.panels)} panels, {len(response.loads)} seated, {response.empty_seats} empty seats, "
             f"highest load {len(response.loads[0].proposals)}, {conflicts} conflicts"
         )
 

@@ -102,7 +102,7 @@ def eligibility(
     return Constraints(
         independent_of=independent_of,
         window=window if window.ListFields() else None,
-        active_since=active_since,
+        active_since=active_since or 0,
         organizations=organizations,
         exclude_organizations=elsewhere,
         allow_unavailable=allow_unavailable,
@@ -126,10 +126,10 @@ def constraints(
     eligible.MergeFrom(
         Constraints(
             required_skills=required_skills,
-            max_per_organization=max_per_organization,
-            min_organizations=min_organizations,
-            min_senior=min_senior,
-            min_early_career=min_early_career,
+            max_per_organization=max_per_organization or 0,
+            min_organizations=min_organizations or 0,
+            min_senior=min_senior or 0,
+            min_early_career=min_early_career or 0,
             allow_coauthors=allow_coauthors,
         )
     )
@@ -150,19 +150,19 @@ def brief(
     generator: GeneratorName = "",
     constraints: "pb.Constraints",
 ) -> "pb.FormTeamRequest":
-    from convene.v1.convene_pb2 import FormTeamRequest, Weights
+    from convene.v1 import convene_pb2 as pb
 
     if not (sizes := re.fullmatch(r"(?:([1-9]\d{0,5})(?:\s*(?:-|\u2013|\.\.|to)\s*([1-9]\d{0,5}))?)?", size.strip())):
         raise InvalidInputError(f"--size takes a number from 1 or a range, such as 4 or 3-5, and not {size!r}.")
-    return FormTeamRequest(
+    return pb.FormTeamRequest(
         task=text,
         skills=skills,
         size=int(sizes[1] or 0),
         max_size=int(sizes[2] or 0),
         include=include,
         exclude=exclude,
-        purpose=f"PURPOSE_{purpose.name}",
-        weights=Weights(**dict(map(_weight, weights or ()))),
+        purpose=pb.Purpose.Value(f"PURPOSE_{purpose.name}"),
+        weights=pb.Weights(**dict(map(_weight, weights or ()))),
         spread=spread,
         generator=generator,
         constraints=constraints,

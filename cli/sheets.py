@@ -64,7 +64,7 @@ def read_proposals(path: Path, columns: Mapping[str, str]) -> Iterator[pb.Propos
             organizations=split_list(cells["organizations"]),
             pins=_people(cells["pins"]),
             bans=_people(cells["bans"]),
-            size=_count(path, row, "size"),
+            size=_count(path, row, "size") or 0,
         )
 
 

@@ -54,7 +54,7 @@ class Program:
         )
         result = milp(
             self._costs,
-            integrality=1,
+            integrality=np.ones(len(self._costs), int),
             bounds=Bounds(0, self._ceilings),
             constraints=LinearConstraint(matrix, least, most),
             options={"time_limit": SECONDS, "mip_rel_gap": gap},

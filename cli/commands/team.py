@@ -47,7 +47,7 @@ def experts(
     request = FindExpertsRequest(
         task=text,
         skills=skills,
-        top=top,
+        top=top or 0,
         among=among,
         exclude=exclude,
         spread=spread,

@@ -9,8 +9,8 @@ import numpy as np
 from convene.errors import ConveneError, InvalidInputError
 from convene.stages import stage
 from convene.v1 import convene_pb2 as pb
-from graph import conflicts, directory
-from graph.directory import Facts
+from graph import conflicts, lookup
+from graph.lookup import Facts
 from ml.arrays import Floats
 from server import limits
 from server.library import Library
@@ -69,13 +69,15 @@ class Brief:
         if unread := [id for id in ids if id not in self.facts]:
             counted = constraints.max_per_organization or constraints.min_organizations
             is_asked = bool(self.organization_keys or counted or self.request.purpose == pb.PURPOSE_PANEL)
-            self.facts |= directory.facts(self.database, set(unread), with_organizations=is_asked)
+            self.facts |= lookup.facts(self.database, set(unread), with_organizations=is_asked)
         return [id for id in dict.fromkeys(ids) if id in self.facts]
 
     def scores(self, ids: Sequence[str]) -> Floats:
-        """With a spread of 1, a person's fit for each of their works, which fame does not raise."""
+        """Fit grows with the length of a record, and a spread takes some of that back."""
         scores, members = self.ranking.scores(ids), self.ranking.corpus.members
-        return scores / members.frequencies[members.find(ids)] ** self.request.spread if self.request.spread else scores
+        if not self.request.spread:
+            return scores
+        return np.asarray(scores / members.frequencies[members.find(ids)] ** (self.request.spread / 2))
 
     def by_score(self, ids: Sequence[str]) -> list[str]:
         return [ids[place] for place in np.argsort(-self.scores(ids), kind="stable")]

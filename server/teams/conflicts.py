@@ -72,6 +72,6 @@ def link(
         target=pb.Person(**target),
         kind=kind,
         paper=pb.Paper(**paper) if paper else None,
-        organization=organization,
+        organization=organization or "",
         description=words,
     )

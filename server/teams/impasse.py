@@ -6,7 +6,7 @@ from copy import deepcopy
 
 from convene.stages import stage
 from convene.v1 import convene_pb2 as pb
-from graph import directory
+from graph import lookup
 from ml.rules import Quota
 from ml.solver import satisfy
 from server import limits
@@ -24,7 +24,7 @@ class Search:
         for candidates in brief.widening(4 * len(first)):
             if self._try([*first, *candidates]):
                 return
-        self._try([*first, *brief.matching, *directory.everyone(brief.database)])
+        self._try([*first, *brief.matching, *lookup.everyone(brief.database)])
 
     def _try(self, ids: Sequence[str]) -> bool:
         self._field = Field(self._brief, ids)

@@ -9,7 +9,7 @@ from convene.errors import InvalidInputError, NotFoundError
 from convene.names import Name, agreement, parse
 from convene.phrases import organization_key
 from convene.v1 import convene_pb2 as pb
-from graph import directory
+from graph import lookup
 from graph.database import Database
 from server import limits
 
@@ -27,10 +27,10 @@ def find(database: Database, text: str) -> list[Found]:
     text = text.strip()
     limits.check("The length of a name", len(text), limits.NAME_CHARACTERS)
     orcid = "-".join(match.groups()).upper() if (match := ORCID.fullmatch(text)) else ""
-    if rows := directory.namesakes(database, text, orcid, []):
+    if rows := lookup.namesakes(database, text, orcid, []):
         return [Found(pb.Namesake(**person), twins) for person, twins in rows]
     for block, fits in _readings(text) if text and not orcid else ():
-        rows = directory.namesakes(database, "", "", [block])
+        rows = lookup.namesakes(database, "", "", [block])
         if found := [Found(pb.Namesake(**person), twins) for person, twins in rows if fits(person["name"])]:
             return found
     return []
@@ -60,7 +60,7 @@ def _orders(text: str) -> list[Name]:
 def people(database: Database, texts: Sequence[str], are_applicants: bool = False) -> dict[str, str]:
     """Names by id, in the order given. An applicant may stand for several records that are likely one person."""
     limits.check("The number of people named", len(texts), limits.PEOPLE_NAMED)
-    known, named = directory.names(database, texts), {}
+    known, named = lookup.names(database, texts), {}
     for text in dict.fromkeys(texts):
         if text in known:
             named[text] = known[text]
@@ -86,7 +86,7 @@ def organizations_like(database: Database, text: str) -> dict[str, str]:
     """Names by key."""
     limits.check("The length of a name", len(text), limits.NAME_CHARACTERS)
     key = organization_key(text)
-    return directory.organizations(database, key, text.strip()) if key else {}
+    return lookup.organizations(database, key, text.strip()) if key else {}
 
 
 def organization(database: Database, text: str) -> str:

@@ -11,8 +11,8 @@ from convene.errors import InvalidInputError, NotFoundError
 from convene.progress import progress, track
 from convene.stages import stage
 from convene.v1 import convene_pb2 as pb
-from graph import directory
-from graph.directory import Facts
+from graph import lookup
+from graph.lookup import Facts
 from ml.ranker import POOL_SIZE
 from ml.seating import Bench, seat
 from server import limits
@@ -51,7 +51,7 @@ class Assignment:
         self._load = request.max_load or USUAL_LOAD
         self._facts: dict[str, Facts] = {}
         self._loads: dict[str, int] = {}
-        known = directory.names(library.database, [reviewer.person for reviewer in request.reviewers])
+        known = lookup.names(library.database, [reviewer.person for reviewer in request.reviewers])
         for reviewer in request.reviewers:
             (id,) = (
                 [reviewer.person] if reviewer.person in known else naming.people(library.database, [reviewer.person])

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from convene.v1 import convene_pb2 as pb
-from graph import conflicts, directory
-from graph.directory import Facts
+from graph import conflicts, lookup
+from graph.lookup import Facts
 from ml.aspects import COVERED, place_of
 from ml.rules import Quota, Rule, Variety
 from server import limits
@@ -176,7 +176,7 @@ class Field:
 
     def _further_organizations(self, allowed: Collection[str]) -> Iterator[Change]:
         keys = [key for key in self._staff if key not in allowed][:ORGANIZATIONS_OFFERED]
-        found = directory.organization_keys(self.brief.database, keys)
+        found = lookup.organization_keys(self.brief.database, keys)
         self.brief.organization_keys |= found
         names = tuple(found)
         for count in range(1, len(names) + 1):

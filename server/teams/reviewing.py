@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from convene.errors import InvalidInputError
 from convene.v1 import convene_pb2 as pb
-from graph import directory
+from graph import lookup
 from server import limits
 from server.teams import conflicts, impasse
 from server.teams.brief import NO_MATCH, Brief
@@ -60,7 +60,7 @@ def explain(brief: Brief, people: Sequence[str], members: Sequence[str]) -> pb.E
         shortlist, teams, blocked = form(brief, 1)
         shortlist = Shortlist(brief, [*shortlist.ids, *people])
         team, note = ([], impasse.note(blocked)) if blocked else (brief.by_score(teams[0]), "")
-    brief.names |= directory.names(brief.database, shortlist.ids)
+    brief.names |= lookup.names(brief.database, shortlist.ids)
     ranked = best_eligible(brief, RANKS_TOLD)
     response = pb.ExplainResponse(
         standings=[_standing(shortlist, team, id, ranked) for id in people],

@@ -28,6 +28,10 @@ def institute(fresh_settings):
     return settings
 
 
+def rows_of(workbook):
+    return CalamineWorkbook.from_path(workbook, load_merged_cells=False).get_sheet_by_name("Panels").to_python()
+
+
 def test_the_guide_runs_as_written(institute, tmp_path):
     variables = {f"CONVENE_{name.upper()}": str(value or "") for name, value in vars(institute).items()}
     variables["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
@@ -38,7 +42,7 @@ def test_the_guide_runs_as_written(institute, tmp_path):
     assert run.returncode == 0, run.stderr
     assert all(shown in run.stderr for shown in re.findall(r"```text\n(.*?)```", GUIDE, re.S))
     assert "Breaks: at most 1 member from one organization" in run.stdout
-    _, *seats = CalamineWorkbook.from_path(tmp_path / "panels.xlsx").get_sheet_by_name("Panels").to_python()
+    _, *seats = rows_of(tmp_path / "panels.xlsx")
     assert [seat[0] for seat in seats] == ["A-1"] * 3 + ["A-2"] * 3 + ["A-3"] * 3
     assert ["A-3", "demo-100"] in [seat[:2] for seat in seats]
 
@@ -68,9 +72,7 @@ def test_text_never_becomes_a_formula(tmp_path):
     with (tmp_path / "out.csv").open(encoding="utf-8-sig", newline="") as file:
         assert [row["reviewer"] for row in csv.DictReader(file)] == [f"'{text}" for text in texts[:5]] + texts[5:]
     assert not re.search(rb"<f[ >]|hyperlink", zipfile.ZipFile(tmp_path / "out.xlsx").read("xl/worksheets/sheet1.xml"))
-    assert [
-        row[0] for row in CalamineWorkbook.from_path(tmp_path / "out.xlsx").get_sheet_by_index(0).to_python()[1:]
-    ] == texts
+    assert [row[0] for row in rows_of(tmp_path / "out.xlsx")[1:]] == texts
 
 
 def test_the_output_never_replaces_an_input(tmp_path):

@@ -111,13 +111,15 @@ def test_a_connection_is_a_chain_of_real_joint_works(client):
 
 
 def test_spread_favours_people_with_fewer_works(institute):
+    tasks = [project.abstract for project in list(PROJECTS.values())[::40]]
     plain, spread = (
-        institute.shortlist(pb.FormTeamRequest(task=PROJECTS["demo-p001"].abstract, size=4, spread=s), 10)
-        for s in (0, 1)
+        [institute.shortlist(pb.FormTeamRequest(task=task, size=2, spread=amount), 3) for task in tasks]
+        for amount in (0, 1)
     )
-    assert sum(WORKS[id] for id in spread.experts) < sum(WORKS[id] for id in plain.experts)
-    assert sum(WORKS[id] for id in spread.team) < sum(WORKS[id] for id in plain.team)
-    assert list(spread.experts.values()) == sorted(spread.experts.values(), reverse=True)
+    for part in ("experts", "team"):
+        fame = [sum(WORKS[id] for answer in answers for id in getattr(answer, part)) for answers in (spread, plain)]
+        assert fame[0] < fame[1]
+    assert all(list(answer.experts.values()) == sorted(answer.experts.values(), reverse=True) for answer in spread)
 
 
 def proposals(count):
