@@ -1,18 +1,20 @@
 """A first load through Neo4j's offline importer, which is several times faster than Cypher."""
 
-import csv
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from functools import cache
+from itertools import count
 from pathlib import Path
 from uuid import uuid4
 
-from convene.progress import progress
+from convene.progress import progress, track
 from graph.database import Database
 from graph.tables import BOOKKEEPING, LEDGER, LINKS, NETWORK, PUBLIC_NODES, Links, Nodes, Row, Subgraph
 
 MIN_PAPERS = 5_000
 """Fewer load faster through Cypher than the server restarts."""
 
+MAX_RECORD_BYTES = 32 << 20
 SEPARATOR = "\x1f"
 OTHER_NODE = "MATCH (n) WHERE none(label IN labels(n) WHERE label IN $labels) RETURN 1 LIMIT 1"
 OTHER_LINK = "MATCH ()-[link]->() WHERE NOT type(link) IN $types RETURN 1 LIMIT 1"
@@ -34,51 +36,54 @@ def holds_only_ours(database: Database) -> bool:
 def replace_graph(database: Database, graph: Subgraph, scratch: Path) -> None:
     shutil.rmtree(scratch, ignore_errors=True)  # A killed load leaves its files behind.
     scratch.mkdir(mode=0o700)
-    longest = max(len(content.encode()) for (content,) in graph.nodes[LEDGER].values())
+    longest = max((len(content.encode()) for (content,) in graph.nodes[LEDGER].values()), default=0)
     arguments = [
+        "--id-type=actual",  # Numbering the nodes here saves the importer from sorting their keys.
         "--multiline-fields=true",
         "--legacy-style-quoting=false",
         "--normalize-types=false",
         f"--array-delimiter=U+{ord(SEPARATOR):04X}",
-        f"--read-buffer-size={2 * longest + (16 << 20)}",
+        f"--read-buffer-size={2 * longest + MAX_RECORD_BYTES}",
     ]
+    counter = map(str, count())
+    numbers = {table: dict(zip(graph.nodes[table], counter, strict=False)) for table in (*PUBLIC_NODES, *BOOKKEEPING)}
+    files = {("nodes", table.label): _node_lines(table, graph.nodes[table], numbers[table]) for table in numbers}
+    files |= {("relationships", table.type): _link_lines(table, graph.links[table], numbers) for table in LINKS}
     try:
-        with progress("Writing the graph", 2 * (len(graph.nodes) + len(graph.links))) as advance:
-            for nodes in (*PUBLIC_NODES, *BOOKKEEPING):
-                path = _save(scratch / f"{nodes.label}.csv", *_node_file(nodes, graph.nodes[nodes]))
-                arguments.append(f"--nodes={nodes.label}={path}")
-                advance(1)
-            for links, owners in graph.links.items():
-                path = _save(scratch / f"{links.type}.csv", *_link_file(links, owners))
-                arguments.append(f"--relationships={links.type}={path}")
-                advance(1)
+        for (kind, name), lines in track(files.items(), "Preparing the import"):
+            with (path := scratch / f"{name}.csv").open("w", encoding="utf-8", newline="") as file:
+                file.writelines(lines)
+            arguments.append(f"--{kind}={name}={path}")
+        with progress("Importing into Neo4j"):
             database.bulk_import(arguments)
     finally:
         shutil.rmtree(scratch)
 
 
-def _node_file(table: Nodes, rows: dict[str, Row]) -> tuple[list[str], Iterator[Row]]:
-    header = [f"{table.key}:ID({table.label})", *table.columns.split()]
-    if table is NETWORK:
-        return [*header, "revision"], ((key, *row, uuid4()) for key, row in rows.items())
-    return header, ((key, *map(_cell, row)) for key, row in rows.items())
+def _node_lines(table: Nodes, rows: dict[str, Row], numbers: dict[str, str]) -> Iterator[str]:
+    extra = {"revision": str(uuid4())} if table is NETWORK else {}
+    yield ",".join([":ID", table.key, *table.columns.split(), *extra]) + "\n"
+    for key, row in rows.items():
+        yield numbers[key] + _cells((key, *row, *extra.values()))
 
 
-def _link_file(table: Links, owners: dict[str, dict[str, Row]]) -> tuple[list[str], Iterator[Row]]:
-    near, far = ("END", "START") if table.incoming else ("START", "END")
-    header = [f":{near}_ID({table.owner.label})", f":{far}_ID({table.other.label})", *table.columns.split()]
-    return header, ((owner, other, *row) for owner, rows in owners.items() for other, row in rows.items())
+def _link_lines(table: Links, owners: dict[str, dict[str, Row]], numbers: dict[Nodes, dict[str, str]]) -> Iterator[str]:
+    ends = [":END_ID", ":START_ID"] if table.incoming else [":START_ID", ":END_ID"]
+    yield ",".join([*ends, *table.columns.split()]) + "\n"
+    cells, near, far = cache(_cells), numbers[table.owner], numbers[table.other]
+    for owner, rows in owners.items():
+        number = near[owner]
+        yield "".join([f"{number},{far[other]}{cells(row)}" for other, row in rows.items()])
 
 
-def _cell(value: object) -> object:
+def _cells(row: Row) -> str:
+    """The rest of a line. The csv module looks at each character of a long text in turn, which is slow."""
+    return ",".join(["", *map(_cell, row)]) + "\n"
+
+
+def _cell(value: object) -> str:
     if isinstance(value, list):
-        return SEPARATOR.join(map(str, value))
-    return str(value).lower() if isinstance(value, bool) else value
-
-
-def _save(path: Path, header: list[str], rows: Iterable[Row]) -> Path:
-    with path.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file)
-        writer.writerow(header)
-        writer.writerows(rows)
-    return path
+        value = SEPARATOR.join(map(str, value))
+    if isinstance(value, str):
+        return '"' + value.replace('"', '""') + '"'
+    return "" if value is None else str(value).lower()

@@ -7,7 +7,7 @@ from typing import Literal
 from convene.records import Author
 from graph.database import Database
 
-Marks = Literal["keys", "handles", "experts", "terms"]
+Marks = Literal["digests", "keys", "handles", "experts", "terms"]
 """A dossier's lists of hashes. One scan of such a list finds the dossiers that a change reaches."""
 
 COUNT = "MATCH (dossier:Dossier) RETURN count(dossier)"
@@ -45,9 +45,7 @@ def digests(database: Database, source: str) -> set[int]:
     return set(database.read(DIGESTS, source=source)[0][0])
 
 
-def marked_works(
-    database: Database, field: Marks | Literal["digests"], any_of: list[int], known: list[str]
-) -> list[str]:
+def marked_works(database: Database, field: Marks, any_of: list[int], known: list[str]) -> list[str]:
     return list(database.read(MARKED, field=field, marks=any_of, known=known)[0][0])
 
 

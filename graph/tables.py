@@ -10,7 +10,7 @@ Row = tuple[Any, ...]
 """The values of a table's columns, in order. None stands for an absent property."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Nodes:
     label: str
     columns: str
@@ -21,7 +21,7 @@ class Nodes:
         return KEYS[self.label]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Links:
     """Relationships, filed under the node from whose data they are derived."""
 

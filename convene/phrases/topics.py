@@ -29,6 +29,7 @@ _IRREGULAR = {
     "women": "woman",
 }
 _NOT_PLURAL = {"aids", "bias", "corpus", "lens", "mars", "news", "series", "species", "thesaurus", "virus"}
+_RESPELLED_ENDINGS = ("s", "se", "ed", "er", "ing", "sation", "our", "oural", "hood", "re", "logue")
 _RESPELLINGS = [
     (re.compile(pattern), replacement)
     for pattern, replacement in [
@@ -59,7 +60,7 @@ def words_of(text: str) -> list[str]:
 def _word_key(word: str) -> str:
     if word in _IRREGULAR:
         return _IRREGULAR[word]
-    if word in _NOT_PLURAL:
+    if word in _NOT_PLURAL or not word.endswith(_RESPELLED_ENDINGS):
         return word
     for pattern, replacement in _RESPELLINGS:
         word = pattern.sub(replacement, word)

@@ -28,8 +28,9 @@ def changing(database: Database, settings: Settings) -> Iterator[Workspace]:
         yield workspace
         if workspace.wants_new_store:
             workspace.start_over()
-        topics.update(workspace)
         people.update(workspace)
+        workspace.open([work.id for work in workspace.changed_works()])
+        topics.update(workspace)
         before, after = project(workspace)
         if workspace.wants_new_store or (len(after.nodes[PAPER]) >= bulk.MIN_PAPERS and bulk.holds_nothing(database)):
             after.nodes[LEDGER] = workspace.ledger.all_rows()

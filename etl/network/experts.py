@@ -62,7 +62,10 @@ class Expert:
         )
 
     def expertise(self) -> dict[str, Row]:
-        weights = Counter(chain(*(paper.topics for paper in self._papers), [*self.skills] * STATED_SKILL_WEIGHT))
+        weights = dict.fromkeys(self.skills, STATED_SKILL_WEIGHT)
+        for paper in self._papers:
+            for key in paper.topics:
+                weights[key] = weights.get(key, 0) + 1
         return dict(zip(weights, zip(weights.values()), strict=True))
 
     def ties(self, among: Collection[str], latest_year: int) -> dict[str, Row]:
@@ -113,9 +116,10 @@ def _tie(papers: tuple[tuple[int, int], ...], latest_year: int) -> Row:
 
 def _best_name(appearances: list[Appearance]) -> str:
     """A roster's, or else the commonest of the fullest spellings."""
-    counts = Counter(author.name for _, author in appearances)
-    if len(counts) == 1:
-        return next(iter(counts))
+    names = [author.name for _, author in appearances]
+    if len(set(names)) == 1:
+        return names[0]
+    counts = Counter(names)
 
     def merit(appearance: Appearance) -> tuple[object, ...]:
         work, author = appearance

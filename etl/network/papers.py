@@ -23,7 +23,7 @@ Held = dict[tuple[str, str], Entry]
 def gather(workspace: Workspace, entries: Collection[Entry], digests: Collection[int] = ()) -> Held:
     """The stored entries that have these digests, and all that may be about the same papers as they or `entries`."""
     asked: set[str] = set()
-    workspace.open(workspace.find_digests(digests))
+    workspace.open(workspace.find_marked("digests", digests))
     while not workspace.has_opened_everything():
         opened = chain.from_iterable(workspace.after.entries.values())
         if not (keys := {key for entry in (*entries, *opened) for key in keys_of(entry)} - asked):

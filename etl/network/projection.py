@@ -2,10 +2,11 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection
+from functools import lru_cache
 
 import msgspec
 
-from convene.progress import track
+from convene.progress import progress
 from convene.records import Author, Profile
 from etl.identity import block_of, likely_duplicates
 from etl.network import people, topics
@@ -24,7 +25,6 @@ def project(workspace: Workspace) -> tuple[Subgraph, Subgraph]:
     old, new = _Side(workspace.before), _Side(workspace.after)
     _count_years(workspace, old, new)
     changed = workspace.changed_works()
-    workspace.open({work.id for work in changed})
     rewritten = {work.id for work in changed}
     rewritten |= {id for id, group in new.state.entries.items() if group != old.state.entries.get(id)}
 
@@ -33,9 +33,10 @@ def project(workspace: Workspace) -> tuple[Subgraph, Subgraph]:
         workspace.find_all()
         focus |= {id for work in new.state.works.values() for id in work.experts}
     workspace.find("experts", focus)
-    for side in (old, new):
-        side.add_papers(rewritten)
-        side.add_experts(focus)
+    with progress("Summing up people"):
+        for side in (old, new):
+            side.add_papers(rewritten)
+            side.add_experts(focus)
     _name_nodes(workspace, old, new)
     _flag_duplicates(workspace, old, new)
 
@@ -52,8 +53,8 @@ class _Side:
         self.graph = Subgraph()
         self.latest_year = 0
         self.people: dict[str, Author] = {}
-        self.spellings: defaultdict[Nodes, Counter[tuple[str, str]]] = defaultdict(Counter)
-        """How often each key of an Expertise, Venue or Organization is used, in each spelling."""
+        self.spellings: defaultdict[Nodes, list[tuple[str, str]]] = defaultdict(list)
+        """The key and spelling of each use of an Expertise, Venue or Organization."""
 
     def add_papers(self, ids: Collection[str]) -> None:
         nodes, links = self.graph.nodes, self.graph.links
@@ -61,7 +62,7 @@ class _Side:
             if id not in ids or isinstance(record := combined(group), Profile):
                 continue
             work, labels = self.state.works[id], topics.labels_of(group)
-            team, venues = work.team, topics.keyed([record.venue])
+            team, venues = work.team, _venue(record.venue)
             nodes[tables.PAPER][id] = (
                 record.title or None,
                 record.abstract or None,
@@ -73,12 +74,12 @@ class _Side:
             links[tables.AUTHORED][id] = _numbered(team)
             links[tables.REQUIRES][id] = _numbered(work.topics)
             links[tables.PUBLISHED_IN][id] = dict.fromkeys(venues, ())
-            self.spellings[tables.EXPERTISE].update(work.topics.items())
-            self.spellings[tables.VENUE].update(venues.items())
+            self.spellings[tables.EXPERTISE].extend(work.topics.items())
+            self.spellings[tables.VENUE].extend(venues.items())
 
     def add_experts(self, ids: Collection[str]) -> None:
         nodes, links = self.graph.nodes, self.graph.links
-        for id, found in track(appearances(self.state.works.values(), ids).items(), "Summing up people"):
+        for id, found in appearances(self.state.works.values(), ids).items():
             expert = Expert(id, found, self.state.corrections.edits.get(id, _UNEDITED))
             nodes[tables.EXPERT][id] = expert.row()
             links[tables.HAS_EXPERTISE][id] = expert.expertise()
@@ -86,8 +87,8 @@ class _Side:
             links[tables.COAUTHORED][id] = expert.ties(ids, self.latest_year)
             self.people[id] = Author(expert.name, id, expert.orcid, sorted(expert.organizations))
             if expert.skills or expert.organizations:
-                self.spellings[tables.EXPERTISE].update(expert.skills.items())
-                self.spellings[tables.ORGANIZATION].update(expert.organizations.items())
+                self.spellings[tables.EXPERTISE].extend(expert.skills.items())
+                self.spellings[tables.ORGANIZATION].extend(expert.organizations.items())
 
     def add_duplicates(self, people: list[Author]) -> None:
         apart = set(self.state.corrections.apart)
@@ -98,6 +99,11 @@ class _Side:
 
 def _numbered(keys: Collection[str]) -> dict[str, Row]:
     return {key: (number,) for number, key in enumerate(keys, 1)}
+
+
+@lru_cache(maxsize=1 << 12)
+def _venue(name: str) -> dict[str, str]:
+    return topics.keyed([name])
 
 
 def _count_years(workspace: Workspace, old: _Side, new: _Side) -> None:
@@ -114,8 +120,8 @@ def _count_years(workspace: Workspace, old: _Side, new: _Side) -> None:
 def _name_nodes(workspace: Workspace, old: _Side, new: _Side) -> None:
     """Such a node exists while anything uses its key, and bears the commonest spelling."""
     for table in (tables.EXPERTISE, tables.VENUE, tables.ORGANIZATION):
-        changes = new.spellings[table]
-        changes.subtract(old.spellings[table])
+        changes = Counter(new.spellings[table])
+        changes.subtract(Counter(old.spellings[table]))
         if not (keys := {key for (key, _), change in changes.items() if change}):
             continue
         uses = workspace.ledger.page(f"{table.label} spellings", dict[str, dict[str, int]])
@@ -160,5 +166,5 @@ def _dossier(workspace: Workspace, id: str) -> Row:
         dossiers.marks(key for entry in group for key in keys_of(entry)),
         dossiers.marks(handle for handles in map(people.handles_of, work.authors, pins) for handle in handles),
         dossiers.marks(work.experts),
-        sorted(workspace.terms.get(id) or topics.terms_of(group)) or None,
+        workspace.terms.get(id) or None,
     )

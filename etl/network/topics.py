@@ -1,54 +1,44 @@
 """Keeps each paper's expertise in step with its text, and with the phrases that the network's titles establish."""
 
+from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from msgspec.structs import replace
 
 from convene.phrases import phrase_key
-from convene.progress import track
+from convene.progress import progress
 from convene.records import Record
-from etl import keyphrases
+from etl.keyphrases import TIERS, Finder, code_of
 from etl.network.ledger import tally
 from etl.network.model import Entry, Labels
 from etl.network.papers import combined
 from etl.network.workspace import Workspace
-from graph.dossiers import marks
 
 
 def update(workspace: Workspace) -> None:
-    after = workspace.after
-    if not (after.entries or workspace.before.entries):
+    """Settles the topics of every opened paper. It also opens those that a phrase's change of tier reaches."""
+    before, after = workspace.before.entries, workspace.after.entries
+    if not (before or after):
         return
+    finder = Finder()
     titles = workspace.ledger.page("titles", dict[str, int])
-    changes = _evidence(after.entries.values())
-    changes.subtract(_evidence(workspace.before.entries.values()))
-    moved = set()
-    for key, change in changes.items():
-        if keyphrases.tier(count := titles.get(key, 0)) != keyphrases.tier(count + change):
-            moved.add(key)
-        tally(titles, key, change)
-    workspace.open(workspace.find("terms", moved))
-
-    tiers = {key: keyphrases.tier(count) for key, count in titles.items() if count >= keyphrases.TIERS[0]}
-    for id, group in track(after.entries.items(), "Finding expertise"):
-        if isinstance(record := combined(group), Record):
-            if not (topics := _given(record, group)):
-                text = keyphrases.Text(record.title, record.abstract)
-                topics = text.topics(tiers)
-                workspace.terms[id] = marks(text.terms())
-            after.works[id] = replace(after.works[id], topics=topics)
-
-
-def terms_of(group: list[Entry]) -> list[int]:
-    record = combined(group)
-    if not isinstance(record, Record) or _given(record, group):
-        return []
-    return marks(keyphrases.Text(record.title, record.abstract).terms())
+    changes = _evidence(finder, after.values())
+    changes.subtract(_evidence(finder, before.values()))
+    moved = []
+    for code, change in changes.items():
+        if bisect_right(TIERS, count := titles.get(str(code), 0)) != bisect_right(TIERS, count + change):
+            moved.append(code)
+        tally(titles, str(code), change)
+    workspace.open(workspace.find_marked("terms", moved))
+    _settle(workspace, finder, after, {int(code): count for code, count in titles.items() if count >= TIERS[0]})
 
 
 def labels_of(group: list[Entry]) -> Labels | None:
-    return next((entry.labels for entry in group if entry.labels), None)
+    for entry in group:
+        if entry.labels:
+            return entry.labels
+    return None
 
 
 def keyed(skills: Iterable[str]) -> dict[str, str]:
@@ -59,12 +49,29 @@ def keyed(skills: Iterable[str]) -> dict[str, str]:
     return topics
 
 
-def _given(record: Record, group: list[Entry]) -> dict[str, str]:
-    labels = labels_of(group)
-    return keyed([*record.skills, *(labels.areas if labels else ())])
+def _settle(workspace: Workspace, finder: Finder, ids: Collection[str], titles: dict[int, int]) -> None:
+    works, entries, _ = workspace.after
+    texts = {}
+    for id in ids:
+        if isinstance(record := combined(entries[id]), Record):
+            labels = labels_of(entries[id])
+            if given := keyed([*record.skills, *(labels.areas if labels else ())]):
+                works[id] = replace(works[id], topics=given)
+            else:
+                texts[id] = record.title, record.abstract
+    with progress("Finding expertise", len(texts)) as advance:
+        for done, (id, found) in enumerate(zip(texts, finder.topics(list(texts.values()), titles), strict=True), 1):
+            works[id], workspace.terms[id] = replace(works[id], topics=found.topics), found.terms
+            if done % 1000 == 0:
+                advance(1000)
 
 
-def _evidence(groups: Iterable[list[Entry]]) -> Counter[str]:
+def _evidence(finder: Finder, groups: Iterable[list[Entry]]) -> Counter[int]:
     """A stated skill vouches for a phrase as a title does."""
-    records = (item for item in map(combined, groups) if isinstance(item, Record))
-    return Counter(key for record in records for key in keyphrases.evidence(record.title) | keyed(record.skills).keys())
+    records = [item for item in map(combined, groups) if isinstance(item, Record)]
+    in_titles = finder.evidence([record.title for record in records])
+    return Counter(
+        code
+        for record, codes in zip(records, in_titles, strict=True)
+        for code in {*codes, *map(code_of, keyed(record.skills))}
+    )

@@ -33,15 +33,13 @@ class Workspace:
         self._stored = dossiers.count(database)
 
     def find(self, field: dossiers.Marks, texts: Collection[str]) -> list[str]:
-        """Loads the works marked with any of these, and returns the ids of those not loaded before."""
-        if not texts or self._has_everything():
-            return []
-        return self._add(dossiers.marked_works(self.database, field, dossiers.marks(texts), list(self.before.works)))
+        return self.find_marked(field, dossiers.marks(texts))
 
-    def find_digests(self, digests: Collection[int]) -> list[str]:
-        if not digests:
+    def find_marked(self, field: dossiers.Marks, marks: Collection[int]) -> list[str]:
+        """Loads the works that have any of these marks, and returns the ids of those not loaded before."""
+        if not marks or self._has_everything():
             return []
-        return self._add(dossiers.marked_works(self.database, "digests", list(digests), list(self.before.works)))
+        return self._add(dossiers.marked_works(self.database, field, list(marks), list(self.before.works)))
 
     def find_ids(self, ids: Iterable[str]) -> list[str]:
         return self._add(dossiers.works(self.database, [id for id in ids if id not in self.before.works]))

@@ -5,13 +5,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from convene.phrases import phrase_key
-from etl.keyphrases import MAX_TOPICS, Text, evidence, tier
+from etl.keyphrases import MAX_TOPICS, Finder, code_of
 
 
 def topics(title, abstract="", other_titles=()):
-    titles = Counter(key for each in (title, *other_titles) for key in evidence(each))
-    tiers = {key: tier(count) for key, count in titles.items() if tier(count)}
-    return list(Text(title, abstract).topics(tiers).values())
+    finder = Finder()
+    titles = Counter(code for codes in finder.evidence([title, *other_titles]) for code in codes)
+    (found,) = finder.topics([(title, abstract)], titles)
+    return list(found.topics.values())
 
 
 @pytest.mark.parametrize(
@@ -44,11 +45,16 @@ def test_an_abstract_adds_established_phrases_and_not_its_own_wording():
     ]
 
 
-@given(st.text(), st.text())
-def test_any_text_gives_a_few_topics_that_a_request_can_name(title, abstract):
-    text = Text(title, abstract)
-    found = text.topics({})
+WORDS = st.sampled_from(["ion", "Traps", "of", "approach", "system", "optical", ",", "laser-cooling", "λ字"])
+TEXTS = st.text() | st.lists(WORDS).map(" ".join)
 
-    assert len(found) <= MAX_TOPICS
-    assert found.keys() <= text.terms()
-    assert all(key and key == phrase_key(spelling) for key, spelling in found.items())
+
+@given(st.lists(st.tuples(TEXTS, TEXTS), max_size=4))
+def test_topics_are_few_can_be_named_in_a_request_and_do_not_depend_on_the_batch(papers):
+    titles = {code_of("iontrap"): 30, code_of("lasercoolingion"): 2}
+
+    for paper, found in zip(papers, Finder().topics(papers, titles), strict=True):
+        assert list(Finder().topics([paper], titles)) == [found]
+        assert len(found.topics) <= MAX_TOPICS
+        assert set(map(code_of, found.topics)) <= set(found.terms)
+        assert all(key == phrase_key(spelling) for key, spelling in found.topics.items())
