@@ -126,9 +126,17 @@ class _Careers:
         yield self.total(self.corpus.is_profile[self.works].astype(np.float32))
 
     def request(self) -> Iterator[Floats]:
-        match = self.match
+        """The same for all candidates: how long, how well matched and how topical the task is."""
+        match, history = self.match, self.match.history
         closest = [float(match.channels[channel][match.nearest].max()) for channel in ("words", "pairs")]
         yield from np.log1p([len(match.words.columns), *self.era, match.usual_size, *closest, match.shares.max()])
+        for years in (0, 2):
+            is_recent = ((history.ages <= years) & history.visible).astype(np.float32)
+            usual = is_recent.sum() / history.visible.sum() + 1e-6
+            yield np.log(is_recent[match.nearest].mean() / usual + 0.1)
+            for hits in (match.words, match.pairs):
+                lifts = (is_recent @ hits.presence / usual + 3) / (np.diff(hits.presence.indptr) + 3)
+                yield np.log(lifts).sum() / (len(lifts) + 5) * 5
 
     def edges(self) -> Floats:
         """Joint papers: how many, how strong a tie, and how near to this task, softly and sharply."""

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from ml.arrays import Floats, Ints
+from ml.arrays import Floats, Ints, Mask
 from ml.table import Table
 from ml.terms import Terms
 
@@ -26,16 +26,12 @@ class Hits:
 
     @cached_property
     def presence(self) -> "sparse.csc_array[np.float32]":
-        return with_values(self.occurrences, np.ones_like(self.occurrences.data))
+        return _with_values(self.occurrences, np.ones_like(self.occurrences.data))
 
 
 class Lexicon:
     def __init__(self, table: Table) -> None:
         self.table = table
-        self.rarity = self._rarity(table.frequencies)
-
-    def _rarity(self, frequencies: Ints) -> Floats:
-        return np.log((self.table.columns.shape[0] + 1) / (frequencies + 0.5)).astype(np.float32)
 
     @cached_property
     def lengths(self) -> Floats:
@@ -49,28 +45,39 @@ class Lexicon:
     @cached_property
     def _norms(self) -> Floats:
         """Padded, or a bare title would outrank a whole abstract on the strength of one word."""
-        squares = self.table.columns @ self.rarity**2
+        squares = self.table.columns @ _rarity(self.table.frequencies, len(self.lengths)) ** 2
         return np.sqrt(squares + 0.2 * squares.sum() / max(len(squares), 1) + 1e-9, dtype=np.float32)
 
-    def hits(self, terms: Terms) -> Hits:
+    def hits(self, terms: Terms, visible: Mask) -> Hits:
+        """A term that only hidden works hold is unknown, as it would be without them."""
         terms, counts = np.unique(terms, return_counts=True)
         columns = self.table.find(terms)
-        known = columns[columns >= 0]
-        counts = counts[columns >= 0].astype(np.float32)
-        return Hits(known, counts, self.rarity[known], len(terms) - len(known), self.table.columns[:, known])
+        counts, columns = counts[columns >= 0].astype(np.float32), columns[columns >= 0]
+        found = self.table.columns[:, columns]
+        if not visible.all():
+            found.data *= visible[found.indices]
+            found.eliminate_zeros()
+            is_seen = np.diff(found.indptr) > 0
+            counts, columns, found = counts[is_seen], columns[is_seen], found[:, is_seen]
+        rarity = _rarity(np.diff(found.indptr), int(visible.sum()))
+        return Hits(columns, counts, rarity, len(terms) - len(columns), found)
 
     def bm25(self, hits: Hits) -> Floats:
         found = hits.occurrences
         saturated = found.data / (found.data + self._bm25_damping[found.indices])
-        return with_values(found, saturated) @ (hits.rarity * hits.counts)
+        return _with_values(found, saturated) @ (hits.rarity * hits.counts)
 
     def cosine(self, hits: Hits) -> Floats:
         """Of TF-IDF vectors with square-rooted counts. Unknown terms count against a match."""
         weights = hits.rarity * np.sqrt(hits.counts)
-        norm = np.sqrt(weights @ weights + hits.unknown * self._rarity(np.ones(1, int))[0] ** 2) + 1e-9
+        norm = np.sqrt(weights @ weights + hits.unknown * _rarity(np.ones(1, int), len(self.lengths))[0] ** 2) + 1e-9
         found = hits.occurrences
-        return with_values(found, np.sqrt(found.data)) @ (weights * hits.rarity / norm) / self._norms
+        return _with_values(found, np.sqrt(found.data)) @ (weights * hits.rarity / norm) / self._norms
 
 
-def with_values(matrix: "sparse.csc_array[np.float32]", values: Floats) -> "sparse.csc_array[np.float32]":
+def _rarity(frequencies: Ints, works: int) -> Floats:
+    return np.log((works + 1) / (frequencies + 0.5)).astype(np.float32)
+
+
+def _with_values(matrix: "sparse.csc_array[np.float32]", values: Floats) -> "sparse.csc_array[np.float32]":
     return sparse.csc_array((values.astype(np.float32, copy=False), matrix.indices, matrix.indptr), shape=matrix.shape)

@@ -97,13 +97,14 @@ class Retriever:
 
     def match(self, task: Task, history: History | None = None) -> Match:
         (_, word_terms), (_, pair_terms) = terms_of([task.wording])
-        words, pairs = self.words.hits(word_terms), self.pairs.hits(pair_terms)
+        history = history or self.whole_history
+        words, pairs = self.words.hits(word_terms, history.visible), self.pairs.hits(pair_terms, history.visible)
         channels = {
             "bm25": self.words.bm25(words),
             "words": self.words.cosine(words),
             "pairs": self.pairs.cosine(pairs),
         }
-        return Match(task, history or self.whole_history, words, pairs, channels)
+        return Match(task, history, words, pairs, channels)
 
     def propose(self, match: Match, wishes: Wishes) -> Proposal:
         return Proposal(self.corpus.members.totals(match.nearest, match.shares), sources=match.nearest[:5])

@@ -6,10 +6,12 @@ from functools import cached_property
 import numpy as np
 
 from convene.errors import InvalidInputError
+from convene.stages import stage
 from graph import connectivity
 from graph.database import Database
 from ml.arrays import Floats, Ints, best
 from ml.aspects import Aspect
+from ml.assembly import likeliest_size
 from ml.generator import Proposal, Task, Wishes
 from ml.ranker import POOL_SIZE, Ranker, Subgraph, Ties, pool
 
@@ -29,12 +31,14 @@ class Ranking:
                 else f"There is no generator {generator!r}. Choose from {', '.join(GENERATORS)}."
             )
         self.database, self.ranker, self.corpus = database, ranker, ranker.corpus
-        self.match = ranker.match(task)
+        with stage("match"):
+            self.match = ranker.match(task)
         self._generators = {name: one for name, one in ranker.generators.items() if generator in ("", name)}
         self._reranker = None if generator else ranker.models
         self._scores: dict[str, float] = {}
 
     @cached_property
+    @stage("propose")
     def proposals(self) -> dict[str, Proposal]:
         if not self.match.is_found:
             return {}
@@ -67,7 +71,7 @@ class Ranking:
         found = self.ids(self._pool)
         if found and count > len(found):
             matching = np.flatnonzero(self.match.channels["bm25"])
-            votes = self.corpus.members.totals(matching, np.exp(2 * self.match.relevance[matching]))
+            votes = self.corpus.members.totals(matching, np.exp(2 * self.match.relevance[matching].clip(min=-20)))
             found = list(dict.fromkeys(found + self.ids(best(votes, count))))[:count]
         return found
 
@@ -75,7 +79,7 @@ class Ranking:
         """The best people for each aspect, whom the task as a whole may not bring up."""
         found: list[str] = []
         for aspect in self.aspects:
-            weights = aspect.weights * np.exp(self.match.relevance[aspect.works])
+            weights = aspect.weights * np.exp(self.match.relevance[aspect.works].clip(min=-20))
             found += self.ids(best(self.corpus.members.totals(aspect.works, weights), each))
         return found
 
@@ -96,18 +100,22 @@ class Ranking:
             self._score(np.concatenate([self._pool, np.setdiff1d(some[some >= 0], self._pool)]))
         return np.array([self._scores[id] for id in ids])
 
+    @stage("rerank")
     def _score(self, experts: Ints) -> None:
         ids = self.ids(experts)
         if self._reranker:
-            ties = tie_matrices(connectivity.direct_ties(self.database, ids), len(ids))
+            with stage("ties"):
+                ties = tie_matrices(connectivity.direct_ties(self.database, ids), len(ids))
             scores = self._reranker.rerank(Subgraph(self.match, self.proposals, experts, len(self._pool), ties))
         else:
             (proposal,) = self.proposals.values()
             scores = proposal.probabilities[experts].clip(max=1)
         self._scores |= zip(ids, scores.tolist(), strict=True)
 
+    @stage("propose")
     def written_teams(self, count: int, size: int, include: Sequence[str], exclude: Collection[str]) -> list[list[str]]:
-        """Whole teams from the generators that write them."""
+        """Whole teams from the generators that write them. With a size of 0, it follows from the scores."""
+        size = size or max(likeliest_size(self.scores(self.candidates()), self.match.usual_size), len(include) + 1)
         inside, outside = (self.corpus.members.find(list(ids)) for ids in (include, exclude))
         wishes = Wishes(count, size, tuple(inside[inside >= 0].tolist()), tuple(outside[outside >= 0].tolist()))
         proposals = [generator.propose(self.match, wishes) for generator in self._generators.values()]

@@ -24,7 +24,7 @@ from ml.retrieval import Match, Retriever
 from ml.training.encoding import EncoderSchool
 from ml.training.loop import Trainer
 from ml.training.recipe import Recipe, Writing
-from ml.training.requests import MOST_FOLDS, Fold, Practice, Request
+from ml.training.requests import Fold, Practice, Request
 from ml.training.reranking import Example, example_of, ndcg, ndcgs, train_reranker
 
 if TYPE_CHECKING:
@@ -66,7 +66,7 @@ class Course:
 
         torch.manual_seed(self._trainer.seed)
         writer = Writer.from_pretrained(recipe.t5, recipe.layers, recipe.prompt_tokens, recipe.slots)
-        (fold,) = self._practice.folds(recipe.requests, most=1, validates=False)
+        fold = self._practice.for_generators(recipe.requests)
         space = self._space("generators' encoder", fold)
         exercises, validation = (
             self._ask(requests, lambda match, team: exercise_of(space, space.enrich(match), team, recipe))
@@ -77,7 +77,7 @@ class Course:
 
     def _reranker(self, writer: "Writer | None") -> tuple[Reranker, Validation]:
         examples, validation, untrained = [], [], []
-        for number, fold in enumerate(self._practice.folds(self._recipe.requests, MOST_FOLDS), 1):
+        for number, fold in enumerate(self._practice.for_reranker(self._recipe.requests), 1):
             example = self._examiner(self._space(f"encoder of fold {number}", fold), writer)
             examples += self._ask(fold.requests, example)
             validation += self._ask(fold.validation, example)

@@ -35,7 +35,7 @@ class Recipe:
 def recipe_for(quick: bool, has_gpu: bool, t5: str = "small") -> Recipe:
     t5 = T5_SIZES.get(t5, t5)
     if quick:
-        return Recipe("quick", 20, 1200, 8000, 5)
+        return Recipe("quick", 20, 900, 10_000, 4)
     if has_gpu:
         return Recipe("gpu", 30, 6000, 30_000, 8, Writing(t5, None, True, 320, 16, 8, 16_000, 6))
-    return Recipe("cpu", 20, 2000, 7000, 6, Writing(t5, 2, False, 128, 4, 6, 2000, 3))
+    return Recipe("cpu", 20, 1500, 10_000, 5, Writing(t5, 2, False, 128, 4, 6, 1500, 3))

@@ -1,7 +1,7 @@
 """Past works as practice requests, each hidden from everything that scores it."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -19,7 +19,8 @@ FEWEST_WORKS = 50
 LARGEST_TEAM = 20
 HIDDEN_SHARE = 0.2
 """Of all works, the most that the newest years may hide from an encoder, and the most that a fold may."""
-MOST_FOLDS = 4
+RECENT_YEARS, FEWEST_RECENT = 5, 400
+FUTURE_SHARE, MOST_ASKINGS = 0.35, 3
 VALIDATION_SHARE, MOST_VALIDATION = 0.1, 600
 
 ReadWorks = Callable[[Sequence[str]], Mapping[str, Work]]
@@ -28,8 +29,8 @@ ReadWorks = Callable[[Sequence[str]], Mapping[str, Work]]
 class Request(NamedTuple):
     work: int
     task: Task
-    is_future: bool
-    """Whether history is cut at its year, as it is for users. Otherwise only the work itself is hidden."""
+    cutoff: int | None
+    """The year from which on history is hidden. Without one, only the work itself is."""
 
 
 @dataclass(frozen=True)
@@ -41,62 +42,67 @@ class Fold:
 
 
 class Practice:
-    """Deals works into folds by a hash of their ids, so that every run and recipe validates on the same ones."""
+    """Most tasks lie in the future, so the newest works are asked with history cut before them. Some tasks are like
+    work that is under way, so recent works are also asked with all else in view. Old works would teach a model to
+    propose people who have moved on.
+
+    Works are drawn by a hash of their ids, so that every run and recipe validates on the same ones.
+    """
 
     def __init__(self, corpus: Corpus, read: ReadWorks, seed: int) -> None:
-        self.corpus, self._read, self._random = corpus, read, np.random.default_rng(seed)
+        self.corpus, self._read, self._seed = corpus, read, seed
         self._cuts: dict[int, History] = {}
-        members = corpus.members
-        has_record = members.rows.sign() @ (members.frequencies > 1)
-        usable = np.flatnonzero((has_record > 0) & (corpus.team_sizes <= LARGEST_TEAM) & ~corpus.is_profile)
-        if len(usable) < FEWEST_WORKS:
-            raise InvalidInputError(
-                f"Training needs {FEWEST_WORKS} works by people who have several, and this network has {len(usable)}. "
-                "Ingest more. Until then, Convene answers from retrieval alone."
-            )
         self._is_new = _newest(corpus)
-        lot = hashes(corpus.ids) / 2.0**64
-        is_rich = np.asarray(corpus.words.columns.sum(axis=1)) > 40
-        # Teams and full abstracts teach the most, and the newest years are a third of the draw where they can be.
-        odds = np.where(self._is_new, max(0.5 / max(self._is_new.mean(), 0.01), 1), 1)
-        odds = odds * np.where(is_rich, 1, 0.05) * np.where(corpus.team_sizes > 1, 1, 0.05)
-        drawn = usable[np.argsort(-np.log1p(-lot[usable]) / odds[usable], kind="stable")]
-        held = min(math.ceil(VALIDATION_SHARE * len(drawn)), MOST_VALIDATION)
-        self._validation, self._rest = drawn[:held], drawn[held:]
+        drawn = _drawn(corpus)
+        ages = History(corpus, np.ones(len(corpus), bool)).ages[drawn]
+        is_recent = ages <= max(RECENT_YEARS, np.sort(ages)[:FEWEST_RECENT][-1])
+        # The generators need works of their own, so a quarter of the recent ones go to them if the rest are few.
+        is_spared = (np.arange(len(drawn)) % 4 == 3) & ((~is_recent).sum() < len(drawn) / 4)
+        recent = drawn[is_recent & ~is_spared]
+        self._validation, self._recent = np.split(
+            recent, [min(math.ceil(VALIDATION_SHARE * len(recent)), MOST_VALIDATION)]
+        )
+        others = np.flatnonzero(~is_recent | is_spared)
+        self._others = drawn[others[np.argsort(others * np.exp2(ages[others].clip(max=50) / 3), kind="stable")]]
 
-    def folds(self, requests: int, most: int = MOST_FOLDS, validates: bool = True) -> list[Fold]:
-        """Takes up to `requests` works that no earlier call took."""
-        room = HIDDEN_SHARE * len(self.corpus)
-        older = np.cumsum(~self._is_new[self._rest])
-        taken = self._rest[: min(requests, int(np.searchsorted(older, most * room)))]
-        count = max(math.ceil(older[len(taken) - 1] / room), 1)
-        self._rest = self._rest[len(taken) :]
-        folds = []
-        for number in range(count):
-            works, held = taken[number::count], self._validation[number::count]
-            if not validates:
-                works, held = np.split(works, [-math.ceil(VALIDATION_SHARE * len(works))])
-            known = ~self._is_new
-            known[works] = known[held] = False
-            validation = self._requests(held, [np.random.default_rng(work) for work in held], times=1)
-            times = min(math.ceil(requests / len(taken) - 0.25), 2)
-            folds.append(Fold(known, self._requests(works, [self._random] * len(works), times), validation))
-        return folds
+    def for_generators(self, requests: int) -> Fold:
+        works = self._others[: min(requests, math.ceil(HIDDEN_SHARE * len(self.corpus)))].tolist()
+        askings = [(work, self._year(work) if turn % 2 else None) for turn, work in enumerate(works)]
+        held = math.ceil(VALIDATION_SHARE * len(askings))
+        return self._fold(askings[held:], askings[:held])
 
-    def _requests(self, works: Ints, randoms: Sequence[np.random.Generator], times: int) -> list[Request]:
-        texts = self._read([self.corpus.ids[work] for work in works])
+    def for_reranker(self, requests: int) -> list[Fold]:
+        future = round(FUTURE_SHARE * requests)
+        newest = self._recent[self._is_new[self._recent]][:future].tolist()
+        turns = min(future // max(len(newest), 1), MOST_ASKINGS)
+        askings = [(work, self._year(work, earlier=turn % 2)) for turn in range(turns) for work in newest]
+        askings += [(work, None) for work in self._recent[: requests - len(askings)].tolist()]
+        held = [(work, self._year(work) if self._is_new[work] else None) for work in self._validation.tolist()]
+        older = sum(not self._is_new[work] for work, _ in askings)
+        count = max(math.ceil(older / (HIDDEN_SHARE * len(self.corpus))), 1)
+        return [self._fold(askings[number::count], held[number::count]) for number in range(count)]
+
+    def _year(self, work: int, earlier: int = 0) -> int | None:
+        year = int(self.corpus.years[work])
+        return year - earlier if year > 0 else None
+
+    def _fold(self, askings: list[tuple[int, int | None]], held: list[tuple[int, int | None]]) -> Fold:
+        known = ~self._is_new
+        known[[work for work, _ in askings + held]] = False
+        return Fold(known, self._requests(askings, self._seed + 1), self._requests(held, seed=0))
+
+    def _requests(self, askings: list[tuple[int, int | None]], seed: int) -> list[Request]:
+        texts, random = self._read([self.corpus.ids[work] for work, _ in askings]), np.random.default_rng(seed)
         return [
-            Request(work, task, bool(self._is_new[work]) and random.random() < 0.7)
-            for work, random in zip(works.tolist(), randoms, strict=True)
+            Request(work, _as_asked(found, random), cutoff)
+            for work, cutoff in askings
             if (found := texts.get(self.corpus.ids[work]))
-            for task in list(_forms(found, random))[:times]
         ]
 
     def history(self, request: Request) -> History:
         years = self.corpus.years
-        if request.is_future:
-            year = int(years[request.work])
-            return self._cuts.setdefault(year, History(self.corpus, years < year))
+        if request.cutoff:
+            return self._cuts.setdefault(request.cutoff, History(self.corpus, years < request.cutoff))
         return History(self.corpus, np.arange(len(years)) != request.work)
 
     def team(self, request: Request, history: History) -> Ints:
@@ -116,10 +122,27 @@ def _newest(corpus: Corpus) -> Mask:
     return np.greater(corpus.years, max(edge, years[max(len(years) - 3000, 0)] - 1, 0))
 
 
-def _forms(work: Work, random: np.random.Generator) -> Iterator[Task]:
-    """The ways in which users ask, in random order: mostly a description, else one line or a few skills."""
+def _drawn(corpus: Corpus) -> Ints:
+    """The works that can be asked, shuffled, with teams and full abstracts mostly first since they teach the most."""
+    members = corpus.members
+    has_record = members.rows.sign() @ (members.frequencies > 1)
+    usable = np.flatnonzero((has_record > 0) & (corpus.team_sizes <= LARGEST_TEAM) & ~corpus.is_profile)
+    if len(usable) < FEWEST_WORKS:
+        raise InvalidInputError(
+            f"Training needs {FEWEST_WORKS} works by people who have several, and this network has {len(usable)}. "
+            "Ingest more. Until then, Convene answers from retrieval alone."
+        )
+    odds = np.where(corpus.words.columns.sum(axis=1) > 40, 1, 0.05) * np.where(corpus.team_sizes > 1, 1, 0.05)
+    return usable[np.argsort((hashes(corpus.ids) / odds)[usable], kind="stable")]
+
+
+def _as_asked(work: Work, random: np.random.Generator) -> Task:
+    """One of the ways in which users ask: mostly a description, else one line or a few skills."""
     skills = tuple(work.skills[: random.integers(2, 11)])
-    forms = [(Task(work.abstract), 0.62), (Task(work.abstract, skills), 0.06), (Task(work.title), 0.16)]
-    for task, _ in sorted([*forms, (Task("", skills), 0.16)], key=lambda form: random.exponential() / form[1]):
-        if task.wording:
-            yield task
+    odds = {
+        Task(work.abstract, skills): 0.05,
+        Task(work.title): 0.15,
+        Task("", skills): 0.15,
+        Task(work.abstract): 0.65,
+    }
+    return min(odds, key=lambda task: (not task.wording, random.exponential() / odds[task]))

@@ -14,14 +14,14 @@ def practice_on(works):
 
 
 def test_no_request_is_known_to_its_encoder_or_asked_in_two_roles(demo_works):
-    practice, seen = practice_on(demo_works), set()
-    for fold in [*practice.folds(100, most=1, validates=False), *practice.folds(1000)]:
-        for requests in (fold.requests, fold.validation):
-            works = {request.work for request in requests}
-            assert works
-            assert not fold.known[list(works)].any()
-            assert seen.isdisjoint(works)
-            seen |= works
+    practice, roles = practice_on(demo_works), {}
+    for learner, folds in enumerate([[practice.for_generators(100)], practice.for_reranker(1000)]):
+        for fold in folds:
+            for use, requests in enumerate([fold.requests, fold.validation]):
+                for request in requests:
+                    assert not fold.known[request.work]
+                    assert roles.setdefault(request.work, (learner, use)) == (learner, use)
+    assert len(set(roles.values())) == 4
 
 
 def test_features_cannot_tell_who_wrote_a_hidden_work(demo_works):
@@ -31,9 +31,9 @@ def test_features_cannot_tell_who_wrote_a_hidden_work(demo_works):
         match = retriever.match(request.task, practice.history(request))
         return example_of(match, {"retrieval": retriever.propose(match, Wishes())}, np.zeros(0, int))
 
-    requests = practice_on(demo_works).folds(1000)[0].requests
+    requests = practice_on(demo_works).for_reranker(1000)[0].requests
     for is_future in (True, False):
-        request = next(request for request in requests if request.is_future == is_future)
+        request = next(request for request in requests if bool(request.cutoff) == is_future)
         altered = list(demo_works)
         altered[request.work] = altered[request.work]._replace(members=["demo-001", "demo-149"])
         for one, other in zip(example(demo_works, request), example(altered, request), strict=True):
