@@ -11,10 +11,11 @@ import numpy as np
 
 from convene.phrases import phrase_key
 from convene.phrases.stopwords import GENERIC, STOP_WORDS, VAGUE_PHRASES
-from ml.arrays import Floats, Ints
+from ml.arrays import Floats, Ints, best
 from ml.corpus import Corpus
-from ml.generator import Task
-from ml.retrieval import Match
+from ml.lexicon import Lexicon
+from ml.retrieval import LEAST_COSINE, Match
+from ml.strands import strands
 from ml.table import Table
 from ml.terms import BREAK, SKIP, Terms, term_of, terms_of, tokens
 
@@ -30,6 +31,9 @@ LONGEST_PHRASE = 5
 RARE = 10
 """A phrase that only this many works use is not used in passing."""
 STATED_WEIGHT = 2
+MOST_STRANDS = 4
+STRAND_WORKS = 15
+STRAND_WEIGHT = 5
 MENTION_WEIGHT = 0.5
 """What a work that only mentions a topic counts for, beside one that is about it."""
 COVERED = 0.25
@@ -49,7 +53,8 @@ ASKING = {
 @dataclass(frozen=True)
 class Aspect:
     name: str
-    is_stated: bool
+    is_meant: bool
+    """Put there on purpose, as a stated skill or a topic of a brief text is, and not mentioned in passing."""
     works: Ints
     weights: Floats
     """How much each of the works shows of the aspect."""
@@ -58,11 +63,6 @@ class Aspect:
     def depth(self, corpus: Corpus) -> Floats:
         """For each expert, from 0 for no work on it towards 1 for many."""
         return 1 - np.exp2(-corpus.members.totals(self.works, self.weights))
-
-
-def is_brief(task: Task) -> bool:
-    """Each topic of a brief request was put there on purpose, unlike those that an abstract mentions."""
-    return len(task.text.split()) <= BRIEF_WORDS
 
 
 def shares_of(aspects: Sequence[Aspect]) -> Floats:
@@ -87,18 +87,37 @@ class Topics:
         return {_phrase(self.corpus.skills.labels[area]): area for area in commonest_last.tolist()}
 
     def aspects(self, match: Match) -> list[Aspect]:
-        """The stated skills, then the topics of the text, in its own words."""
-        stated = _distinct(match.task.skills)
-        words = WORD.findall(match.task.text)
-        if is_brief(match.task):
-            names = _distinct([*stated, *(name for run in _runs(words) for name in self._topics(run))])
+        """The stated skills, then the topics of the text in its own words, then its strands if it has several."""
+        stated, words = _distinct(match.task.skills), WORD.findall(match.task.text)
+        if is_brief := len(match.task.text.split()) <= BRIEF_WORDS:
+            names = [name for run in _runs(words) for name in self._topics(run)]
         else:
-            names = _distinct([*stated, *self._salient(words, match), *self._unknown(words)])
-        aspects = [self._aspect(name, match, is_stated=place < len(stated)) for place, name in enumerate(names)]
-        found, most = aspects[len(stated) :], max(COMMONPLACE * len(self.corpus), 50)
-        telling = sorted((one for one in found if len(one.works) <= most), key=lambda one: -one.importance)
-        kept = {aspect.name for aspect in telling[:MOST_FOUND_IN_BRIEF]}
-        return [aspect for aspect in aspects if aspect.is_stated or aspect.name in kept] or aspects
+            names = [*self._salient(words, match.nearest, match.shares, stated), *self._unknown(words)]
+        found = [self._aspect(name, match, is_meant=is_brief) for name in _distinct([*stated, *names])[len(stated) :]]
+        telling = [aspect for aspect in found if len(aspect.works) <= max(COMMONPLACE * len(self.corpus), 50)]
+        kept = {aspect.name for aspect in sorted(telling, key=lambda aspect: -aspect.importance)[:MOST_FOUND_IN_BRIEF]}
+        return [
+            *(self._aspect(name, match, is_meant=True, is_stated=True) for name in stated),
+            *(aspect for aspect in found if aspect.name in kept),
+            *(() if is_brief else self._strands(match)),
+        ] or found
+
+    @cached_property
+    def _lexicon(self) -> Lexicon:
+        return Lexicon(self.corpus.words)
+
+    def _strands(self, match: Match) -> list[Aspect]:
+        """The nearest works to a text on two fields may all be from one, so each part looks for its own."""
+        parts, found = strands(match.task.text, self.corpus.words, len(self.corpus)), {}
+        for part in parts if 1 < len(parts) <= MOST_STRANDS else ():
+            (_, terms), _ = terms_of([part])
+            nearness = self._lexicon.cosine(self._lexicon.hits(terms, match.history.visible))
+            works = best(nearness * (nearness >= LEAST_COSINE), STRAND_WORKS)
+            weights = (nearness[works] / nearness.max()) ** 2 * _recency(match, works)
+            if len(works) and (topics := self._salient(WORD.findall(part), works, weights / weights.sum(), ())):
+                name = f"the part on {' and '.join(topics[:2])}"
+                found[name] = Aspect(name, True, works, weights, STRAND_WEIGHT * self._rarity(works))
+        return list(found.values()) if len(found) > 1 else []
 
     def _topics(self, run: list[str]) -> Iterator[str]:
         """Neighbouring words that the network has never seen are taken for one topic."""
@@ -118,10 +137,10 @@ class Topics:
         alone = len(self._uses(first)[0]) * len(self._uses(second)[0])
         return float(len(self._phrase_uses(f"{first} {second}")[0]) / np.sqrt(alone + 1))
 
-    def _salient(self, words: list[str], match: Match) -> list[str]:
+    def _salient(self, words: list[str], nearest: Ints, shares: Floats, stated: Sequence[str]) -> list[str]:
         """Prefers areas that the text repeats, that are specific, and that the nearest works are about."""
         skills = self.corpus.skills
-        support = skills.totals(match.nearest, match.shares)
+        support = skills.totals(nearest, shares)
 
         def salience(phrase: Phrase) -> float:
             area = self._areas[phrase]
@@ -131,12 +150,12 @@ class Topics:
 
         found = [mention for run in _runs(words) for mention in self._mentions(run)]
         mentions, names = Counter(phrase for phrase, _ in found), dict(reversed(found))
-        taken = [phrase for phrase in map(_phrase, match.task.skills) if phrase]
-        stated = len(taken)
+        taken = [phrase for phrase in map(_phrase, stated) if phrase]
+        start = len(taken)
         for phrase in sorted(mentions, key=salience, reverse=True):
             if not any(set(phrase) <= set(other) or set(other) <= set(phrase) for other in taken):
                 taken.append(phrase)
-        return [names[phrase] for phrase in taken[stated : stated + MOST_FOUND]]
+        return [names[phrase] for phrase in taken[start : start + MOST_FOUND]]
 
     def _mentions(self, run: list[str]) -> Iterator[tuple[Phrase, str]]:
         terms = [_phrase(word) for word in run]
@@ -163,9 +182,9 @@ class Topics:
         works, counts = self._phrase_uses(name)
         return (works, counts) if len(works) else _holding_all(self.corpus.words, np.array(_phrase(name), np.uint64))
 
-    def _aspect(self, name: str, match: Match, is_stated: bool) -> Aspect:
+    def _aspect(self, name: str, match: Match, is_meant: bool, is_stated: bool = False) -> Aspect:
         works, counts = self._uses(name)
-        rarity, is_about = np.log(2 + len(self.corpus) / (len(works) + 5)), counts > 1
+        rarity, is_about = self._rarity(works), counts > 1
         if len(phrase := _phrase(name)) > 1:
             is_about |= len(works) <= RARE
             # A work that dwells on each word, if never side by side, is as good as a mention.
@@ -174,11 +193,17 @@ class Topics:
             works, is_about = np.concatenate([works, more]), np.pad(is_about, (0, len(more)))
         if (area := self._areas.get(phrase)) is not None:
             is_about |= np.isin(works, self.corpus.skills.in_column(area))
-        recency = 0.5 + 0.5 * np.exp2(-match.history.ages[works] / 5)
-        weights = np.where(is_about, 1, MENTION_WEIGHT) * recency * match.history.visible[works]
+        weights = np.where(is_about, 1, MENTION_WEIGHT) * _recency(match, works)
         # A word that works only use in passing, such as "helps", is no speciality however rare it is.
         topicality = 1 if " " in name else np.sqrt((is_about.sum() + 1) / (len(works) + 2))
-        return Aspect(name, is_stated, works, weights, float(rarity * (STATED_WEIGHT if is_stated else topicality)))
+        return Aspect(name, is_meant, works, weights, float(rarity * (STATED_WEIGHT if is_stated else topicality)))
+
+    def _rarity(self, works: Ints) -> float:
+        return float(np.log(2 + len(self.corpus) / (len(works) + 5)))
+
+
+def _recency(match: Match, works: Ints) -> Floats:
+    return np.asarray((0.5 + 0.5 * np.exp2(-match.history.ages[works] / 5)) * match.history.visible[works])
 
 
 def _distinct(names: Sequence[str]) -> list[str]:

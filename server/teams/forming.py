@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from convene.stages import stage
 from convene.v1 import convene_pb2 as pb
-from ml.aspects import COVERED, is_brief
+from ml.aspects import COVERED
 from ml.assembly import best_team, covering_size, likeliest_size, unlike
 from ml.solver import satisfy
 from server import limits
@@ -44,7 +44,7 @@ def _likeliest_size(brief: Brief, ids: Sequence[str]) -> int:
     request, ranking = brief.request, brief.ranking
     if request.size or not ids:
         return request.size or 1
-    meant = [aspect.is_stated or is_brief(ranking.match.task) for aspect in ranking.aspects]
+    meant = [aspect.is_meant for aspect in ranking.aspects]
     size = max(
         likeliest_size(ranking.scores(ids), ranking.match.usual_size),
         covering_size(ranking.depths(ids)[:, meant] >= COVERED),

@@ -8,7 +8,7 @@ import numpy as np
 from convene.v1 import convene_pb2 as pb
 from graph import evidence
 from ml.arrays import best
-from ml.aspects import COVERED, is_brief, shares_of
+from ml.aspects import COVERED, shares_of
 from ml.objective import Measures, Objective, mean_of_pairs
 from ml.ranker import POOL_SIZE
 from server.teams.brief import Brief
@@ -47,7 +47,7 @@ def contenders(brief: Brief) -> list[str]:
 
 def weights_of(brief: Brief) -> Measures:
     request = brief.request
-    is_pointed = any(aspect.is_stated for aspect in brief.ranking.aspects) or is_brief(brief.ranking.match.task)
+    is_pointed = any(aspect.is_meant for aspect in brief.ranking.aspects)
     usual = {
         pb.PURPOSE_PANEL: Measures(1, 2 if is_pointed else 1, 0.25),
         pb.PURPOSE_BRIDGE: Measures(1, 2, 1),
