@@ -1,13 +1,26 @@
-"""Opens the request pipeline for a command."""
+"""Gets a command its answers: from this home's running server, whose models are already open, or by itself."""
 
+import json
+import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+from convene.errors import ConveneError
 from convene.settings import Settings
 
 if TYPE_CHECKING:
+    from convene.client import Client
     from server.pipeline import Pipeline
+
+PROBE_SECONDS = 2
+
+
+@contextmanager
+def answering(settings: Settings) -> Iterator["Pipeline | Client"]:
+    with _running_server(settings) or open_pipeline(settings) as service:
+        yield service
 
 
 @contextmanager
@@ -18,3 +31,44 @@ def open_pipeline(settings: Settings) -> Iterator["Pipeline"]:
 
     with connect(settings) as database:
         yield Pipeline(Library(database, settings))
+
+
+@contextmanager
+def announcing(settings: Settings, port: int, token: str) -> Iterator[None]:
+    """Tells this home's commands where its server is. Of several servers, the latest to start is the one."""
+    path, draft = _notice(settings), settings.home / f"server.{token[:8].encode().hex()}.new"
+    notice = json.dumps({"pid": os.getpid(), "port": port, "token": token, "neo4j": settings.neo4j_uri})
+    draft.touch(mode=0o600)
+    draft.write_text(notice)
+    draft.replace(path)
+    try:
+        yield
+    finally:
+        with suppress(FileNotFoundError):
+            if path.read_text() == notice:
+                path.unlink()
+
+
+def _running_server(settings: Settings) -> "Client | None":
+    """A killed server leaves its notice behind, and another home's may have its port by now, but not its token."""
+    try:
+        notice = json.loads(_notice(settings).read_bytes())
+    except (OSError, ValueError):
+        return None
+    import psutil
+
+    from convene.client import Client
+
+    if notice["neo4j"] != settings.neo4j_uri or not psutil.pid_exists(notice["pid"]):
+        return None
+    address = f"127.0.0.1:{notice['port']}"
+    try:
+        with Client(address, PROBE_SECONDS, notice["token"]) as probe:
+            probe.get_status()
+    except ConveneError:
+        return None
+    return Client(address, None, notice["token"])
+
+
+def _notice(settings: Settings) -> Path:
+    return settings.home / "server.json"

@@ -22,6 +22,7 @@ class Watch:
 
 
 _watch: ContextVar[Watch | None] = ContextVar("watch", default=None)
+current_watch = _watch.get
 
 
 @contextmanager
@@ -34,7 +35,7 @@ def watched(watch: Watch) -> Iterator[None]:
 
 
 def stop_if_abandoned() -> None:
-    if (watch := _watch.get()) and watch.is_abandoned():
+    if (watch := current_watch()) and watch.is_abandoned():
         raise AbandonedError
 
 
@@ -42,7 +43,7 @@ def stop_if_abandoned() -> None:
 def stage(name: str) -> Iterator[None]:
     """Also a decorator. It does nothing outside a watched request."""
     stop_if_abandoned()
-    if not (watch := _watch.get()):
+    if not (watch := current_watch()):
         yield
         return
     started, counted = time.perf_counter(), sum(watch.seconds.values())

@@ -446,6 +446,7 @@ class FindExpertsRequest(_message.Message):
     CONSTRAINTS_FIELD_NUMBER: _builtins.int
     SPREAD_FIELD_NUMBER: _builtins.int
     EXCLUDE_FIELD_NUMBER: _builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: _builtins.int
     task: _builtins.str
     """As in FormTeamRequest."""
     top: _builtins.int
@@ -454,6 +455,8 @@ class FindExpertsRequest(_message.Message):
     """As in FormTeamRequest."""
     spread: _builtins.float
     """As in FormTeamRequest."""
+    page_token: _builtins.str
+    """The `next_page_token` of the page before, to get the next `top` people. The other fields must be as they were."""
     @_builtins.property
     def skills(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """As in FormTeamRequest."""
@@ -481,10 +484,11 @@ class FindExpertsRequest(_message.Message):
         constraints: Global___Constraints | None = ...,
         spread: _builtins.float = ...,
         exclude: _abc.Iterable[_builtins.str] | None = ...,
+        page_token: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["constraints", b"constraints"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["among", b"among", "constraints", b"constraints", "exclude", b"exclude", "generator", b"generator", "skills", b"skills", "spread", b"spread", "task", b"task", "top", b"top"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["among", b"among", "constraints", b"constraints", "exclude", b"exclude", "generator", b"generator", "page_token", b"page_token", "skills", b"skills", "spread", b"spread", "task", b"task", "top", b"top"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -499,8 +503,11 @@ class FindExpertsResponse(_message.Message):
     EXPERTS_FIELD_NUMBER: _builtins.int
     ASPECTS_FIELD_NUMBER: _builtins.int
     NOTE_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
     note: _builtins.str
     """Set when the answer is empty."""
+    next_page_token: _builtins.str
+    """Set by a server while more people follow, up to the thousandth."""
     @_builtins.property
     def experts(self) -> _containers.RepeatedCompositeFieldContainer[Global___Candidate]:
         """Best first."""
@@ -515,10 +522,11 @@ class FindExpertsResponse(_message.Message):
         experts: _abc.Iterable[Global___Candidate] | None = ...,
         aspects: _abc.Iterable[_builtins.str] | None = ...,
         note: _builtins.str = ...,
+        next_page_token: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["aspects", b"aspects", "experts", b"experts", "note", b"note"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["aspects", b"aspects", "experts", b"experts", "next_page_token", b"next_page_token", "note", b"note"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

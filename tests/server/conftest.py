@@ -1,12 +1,13 @@
 import pytest
 
+from cli.serving import serving
 from convene.client import Client
 from etl.demo import records
 from etl.ingest import ingest
 from graph.database import connect
 from server.library import Library
 from server.pipeline import Pipeline
-from server.rpc import serving
+from server.service.access import Access
 
 
 @pytest.fixture(scope="module")
@@ -19,9 +20,14 @@ def institute(fresh_settings):
 
 
 @pytest.fixture(scope="module")
-def address(institute):
-    with serving(institute, "127.0.0.1", 0) as port:
-        yield f"127.0.0.1:{port}"
+def addresses(institute):
+    with serving(institute, Access()) as addresses:
+        yield addresses
+
+
+@pytest.fixture(scope="module")
+def address(addresses):
+    return addresses.grpc
 
 
 @pytest.fixture(scope="module")
