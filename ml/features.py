@@ -59,7 +59,7 @@ class _Careers:
         return np.maximum.reduceat(values, self.offsets[:-1], axis=-1)
 
     def log_total(self, values: Floats) -> Floats:
-        return np.log(self.total(values) + 0.01)
+        return np.asarray(np.log(self.total(values) + 0.01))
 
     def by_work(self, values: Floats) -> "sparse.csr_array[np.float32]":
         shape = len(self.counts), len(self.corpus)
@@ -94,7 +94,7 @@ class _Careers:
             yield np.sqrt(self.most(self.match.channels[channel][self.works]))
         venues = self.corpus.venues
         favoured = venues.totals(self.match.nearest, self.match.shares) / (venues.frequencies + 20) * len(self.corpus)
-        yield np.log(self.total((venues.rows @ favoured)[self.works]) / self.counts + 0.1)
+        yield np.log(self.total(np.asarray(venues.rows @ favoured)[self.works]) / self.counts + 0.1)
 
     def vocabulary(self) -> Iterator[Floats]:
         """How much of the task's wording a candidate has used, across all of their works."""
@@ -146,4 +146,4 @@ class _Careers:
         soft = self.by_work(np.exp(1.5 * self.relevance) * self.freshness) @ joint
         sharp = self.by_work(np.exp(3 * self.relevance) / self.sizes) @ joint
         edges = np.stack([ties.papers, 3 * ties.strength, soft.toarray(), sharp.toarray()]) * (ties.papers > 0)
-        return np.log1p(edges, dtype=np.float32)
+        return np.asarray(np.log1p(edges), np.float32)

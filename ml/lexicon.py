@@ -46,13 +46,13 @@ class Lexicon:
     def _norms(self) -> Floats:
         """Padded, or a bare title would outrank a whole abstract on the strength of one word."""
         squares = self.table.columns @ _rarity(self.table.frequencies, len(self.lengths)) ** 2
-        return np.sqrt(squares + 0.2 * squares.sum() / max(len(squares), 1) + 1e-9, dtype=np.float32)
+        return np.asarray(np.sqrt(squares + 0.2 * squares.sum() / max(len(squares), 1) + 1e-9), np.float32)
 
     def hits(self, terms: Terms, visible: Mask) -> Hits:
         """A term that only hidden works hold is unknown, as it would be without them."""
-        terms, counts = np.unique(terms, return_counts=True)
+        terms, repeats = np.unique(terms, return_counts=True)
         columns = self.table.find(terms)
-        counts, columns = counts[columns >= 0].astype(np.float32), columns[columns >= 0]
+        counts, columns = repeats[columns >= 0].astype(np.float32), columns[columns >= 0]
         found = self.table.columns[:, columns]
         if not visible.all():
             found.data *= visible[found.indices]
@@ -65,14 +65,14 @@ class Lexicon:
     def bm25(self, hits: Hits) -> Floats:
         found = hits.occurrences
         saturated = found.data / (found.data + self._bm25_damping[found.indices])
-        return _with_values(found, saturated) @ (hits.rarity * hits.counts)
+        return np.asarray(_with_values(found, saturated) @ (hits.rarity * hits.counts))
 
     def cosine(self, hits: Hits) -> Floats:
         """Of TF-IDF vectors with square-rooted counts. Unknown terms count against a match."""
         weights = hits.rarity * np.sqrt(hits.counts)
         norm = np.sqrt(weights @ weights + hits.unknown * _rarity(np.ones(1, int), len(self.lengths))[0] ** 2) + 1e-9
         found = hits.occurrences
-        return _with_values(found, np.sqrt(found.data)) @ (weights * hits.rarity / norm) / self._norms
+        return np.asarray(_with_values(found, np.sqrt(found.data)) @ (weights * hits.rarity / norm) / self._norms)
 
 
 def _rarity(frequencies: Ints, works: int) -> Floats:

@@ -18,8 +18,6 @@ class Validation(msgspec.Struct):
     """nDCG@10 on past works that the reranker did not learn from."""
 
     requests: int
-    fingerprint: str
-    """Equal for two bundles that answered the same requests on the same network."""
     score: float
     gain: float
     """Over untrained retrieval, which makes bundles of different networks comparable."""
@@ -45,13 +43,9 @@ class Manifest(msgspec.Struct, kw_only=True):
         return float(np.isin(np.array([int(key, 16) for key in self.sample], np.uint64), hashes(corpus.ids)).mean())
 
     def is_worse_than(self, other: "Manifest | None") -> bool:
-        """On the same requests any loss counts. On others, only one too large to be chance."""
-        mine = self.validation
-        if other is None:
-            return mine.gain < -2 * mine.gain_error
-        theirs = other.validation
-        margin = 0 if mine.fingerprint == theirs.fingerprint else 2 * np.hypot(mine.gain_error, theirs.gain_error)
-        return bool(mine.gain < theirs.gain - margin)
+        """By more than a standard error, or chance alone would block half of all retraining. None is no models."""
+        gain, error = (other.validation.gain, other.validation.gain_error) if other else (0, 0)
+        return bool(self.validation.gain < gain - np.hypot(self.validation.gain_error, error))
 
     def save(self, folder: Path) -> None:
         (folder / "manifest.json").write_bytes(msgspec.json.format(msgspec.json.encode(self)))

@@ -10,7 +10,9 @@ from ml.aspects import Topics
 from ml.generator import Generator, Proposal, Task
 from ml.retrieval import History, Match, Retriever
 
-POOL_SIZE = 160
+POOL_SIZE = 176
+POOL_WEIGHTS = {"retrieval": 1.0, "ptf": 0.1, "rag": 0.2}
+"""Retrieval has the best recall at this depth, so the others add only their favourites."""
 LEADERS = 30
 COAUTHOR_SHARE = 0.5
 
@@ -56,7 +58,7 @@ class Ranker:
 def pool(match: Match, proposals: Mapping[str, Proposal]) -> Ints:
     """The candidates that the generators favour between them, and the close co-authors of the best of those."""
     history, members = match.history, match.history.corpus.members
-    favour = np.asarray(sum(proposal.probabilities for proposal in proposals.values()))
+    favour = np.asarray(sum(POOL_WEIGHTS[name] * proposal.probabilities for name, proposal in proposals.items()))
     leaders = best(favour, LEADERS)
     cells, owners = spans(members.columns.indptr, leaders)
     works = members.columns.indices[cells]

@@ -60,7 +60,7 @@ class Match:
     @cached_property
     def relevance(self) -> Floats:
         """About 1 for the tenth nearest work, and 0 or less past the NEAREST_WORKS."""
-        return np.asarray(sum(self.scaled.values())) / len(self.scaled)
+        return np.asarray(sum(self.scaled.values()) / len(self.scaled))
 
     @cached_property
     def nearest(self) -> Ints:

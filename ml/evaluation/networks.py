@@ -46,7 +46,7 @@ class FeedForward(nn.Module):
         # Members weigh more, as under the papers' negative sampling, or the model would learn to say no to all.
         emphasis = logits.new_tensor(logits.shape[1] / 100).clamp(min=1)
         losses = functional.binary_cross_entropy_with_logits(logits, is_member, pos_weight=emphasis, reduction="none")
-        return losses[:, 1:].sum(1).mean() / emphasis
+        return torch.div(losses[:, 1:].sum(1).mean(), emphasis)
 
 
 class VariationalBayesian(FeedForward):

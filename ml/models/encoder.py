@@ -31,8 +31,8 @@ class Encoder(nn.Module):
         """Weights, texts by this encoder's terms, from the count of each term in each text."""
         columns = places(self.terms.cpu().numpy().view(np.uint64), terms)
         texts, columns, counts = texts[columns >= 0], columns[columns >= 0], counts[columns >= 0]
-        weights = np.sqrt(counts) * self.rarity.cpu().numpy()[columns]
-        return sparse.csr_array((weights, (texts, columns)), shape=(height, len(self.terms)), dtype=np.float32)
+        weights = (np.sqrt(counts) * self.rarity.cpu().numpy()[columns]).astype(np.float32)
+        return sparse.csr_array((weights, (texts, columns)), shape=(height, len(self.terms)))
 
     def bags_of(self, corpus: Corpus) -> "sparse.csr_array[np.float32]":
         cells = [

@@ -52,8 +52,10 @@ class Space:
 
     def nearest_teams(self, vector: Floats, history: History, count: int) -> Ints:
         visible = np.packbits(history.visible, bitorder="little")
-        selector = faiss.IDSelectorBitmap(visible)
-        _, (works,) = self._index.search(vector[None], count, params=faiss.SearchParameters(sel=selector))
+        options = faiss.SearchParameters()
+        selector = faiss.IDSelectorBitmap(len(visible), faiss.swig_ptr(visible))  # Named, or it would be freed.
+        options.sel = selector
+        _, (works,) = self._index.search(vector[None], count, params=options)
         return np.asarray(works[works >= 0])
 
     def nearest_experts(self, match: Match, count: int) -> Ints:

@@ -58,7 +58,7 @@ class Writer(nn.Module):
         t5, tokenizer = pretrained(name)
         if not isinstance(t5.config, T5Config):
             raise InvalidInputError(f"{name} is not a T5 model. Name one, or choose small, base or large.")
-        depth = min(layers or t5.config.num_layers, t5.config.num_layers, t5.config.num_decoder_layers)
+        depth = min(layers or len(t5.encoder.block), len(t5.encoder.block), len(t5.decoder.block))
         config = t5.config.to_diff_dict() | {"num_layers": depth, "use_cache": False, "is_encoder_decoder": False}
         writer = cls(config, tokenizer.backend_tokenizer.to_str(), prompt_tokens, slots)
         writer.encoder.load_state_dict(t5.encoder.state_dict(), strict=False)
@@ -127,7 +127,7 @@ class Decoder(nn.Module):
         query = own + nn.functional.pad(pull, (0, TRAITS))
         logits = torch.einsum("brld,bvd->brlv", query, context.tokens) + to_copy * context.past_members[:, :, None]
         is_barred = (picks.cumsum(1) > 0) | ~context.tokens.any(dim=2)[:, None]
-        return logits.masked_fill(is_barred[:, None], IMPOSSIBLE).log_softmax(-1)
+        return torch.log_softmax(logits.masked_fill(is_barred[:, None], IMPOSSIBLE), dim=-1)
 
     def log_likelihood(self, memory: Tensor, context: Context, teams: Tensor) -> Tensor:
         """Of each team, marginalised over the past teams. Teams are padded with -1."""

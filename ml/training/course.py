@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 import torch
-import xxhash
 
 from ml.arrays import Floats, Ints, best
 from ml.corpus import Corpus
@@ -85,9 +84,8 @@ class Course:
         reranker = train_reranker(self._trainer, examples, validation, self._recipe.reranker_epochs)
         scores = ndcgs(reranker, validation)
         gains = scores - np.array(untrained)
-        fingerprint = xxhash.xxh3_64_hexdigest(self._corpus.keys.tobytes())
         error = float(gains.std()) / len(gains) ** 0.5
-        return reranker, Validation(len(scores), fingerprint, float(scores.mean()), float(gains.mean()), error)
+        return reranker, Validation(len(scores), float(scores.mean()), float(gains.mean()), error)
 
     def _space(self, name: str, fold: Fold) -> Space:
         return Space(self._corpus, self._school.train(name, fold.known), self._reader, self._readings)

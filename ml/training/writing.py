@@ -1,6 +1,6 @@
 """Trains PTF and RAG to write the teams of past works."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -24,7 +24,7 @@ MEMBERS_A_STEP = 4
 class Exercise(NamedTuple):
     prompt: str
     contexts: dict[str, Context]
-    teams: dict[str, Ints]
+    teams: Mapping[str, Ints]
     """By their places in each context's vocabulary."""
 
 
