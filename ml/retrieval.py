@@ -1,5 +1,6 @@
 """Finds the past works nearest to a task, and lets them vote for their members."""
 
+import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -13,7 +14,8 @@ from ml.lexicon import Hits, Lexicon
 from ml.terms import terms_of
 
 NEAREST_WORKS = 300
-LEAST_COSINE = 0.1
+LEAST_COSINE = 0.07
+LIST_SEPARATOR = re.compile(r"[.,;\n]| and ")
 VOTE_SHARPNESS = 2.0
 VOTE_DECAY_A_YEAR = 0.1
 
@@ -45,13 +47,16 @@ class Match:
     vector: Floats | None = None
     """The task as the trained encoder reads it."""
 
-    @property
+    @cached_property
     def is_found(self) -> bool:
-        """False where the likeness to every work is no more than a stray common word."""
+        """False where the works share only stray words with the task: no phrase, no listed term, not half of it."""
         known = len(self.words.columns)
-        return known > self.words.unknown / 2 and bool(
-            (self.channels["words"] * self.history.visible).max() >= LEAST_COSINE
-        )
+        if known <= self.words.unknown / 2 or self.channels["words"].max() < LEAST_COSINE:
+            return False
+        if len(self.pairs.columns) or 2 * self.words.presence.sum(axis=1).max() > known + self.words.unknown:
+            return True
+        (items, terms), _ = terms_of(LIST_SEPARATOR.split(self.task.wording))
+        return bool((self.history.corpus.words.find(terms[np.bincount(items)[items] == 1]) >= 0).any())
 
     @cached_property
     def scaled(self) -> dict[str, Floats]:
