@@ -1,6 +1,7 @@
 """Answers a file of tasks."""
 
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import msgspec
@@ -9,9 +10,11 @@ from convene.errors import InvalidInputError
 from convene.progress import track
 from convene.v1 import convene_pb2 as pb
 from server import limits
-from server.pipeline import Pipeline
+from server.pipeline import Pipeline, Shortlisting
 
 EXPERTS_A_TASK = 100
+THREADS = 2
+"""One computes while the other waits for Neo4j."""
 
 
 class BatchTask(msgspec.Struct):
@@ -35,18 +38,21 @@ def read_tasks(path: Path) -> list[BatchTask]:
 
 
 def answer_tasks(pipeline: Pipeline, tasks: list[BatchTask], out: Path, generator: str) -> dict[str, int]:
+    def answer(task: BatchTask) -> Shortlisting:
+        request = pb.FormTeamRequest(task=task.task, skills=task.skills, generator=generator)
+        return pipeline.shortlist(request, EXPERTS_A_TASK)
+
     counts = Counter(tasks=len(tasks), unmatched=0)
-    partial = out.with_name(f"{out.name}.partial")
+    partial, threads = out.with_name(f"{out.name}.partial"), ThreadPoolExecutor(THREADS)
     try:
         with partial.open("wb") as file:
-            for task in track(tasks, "Answering"):
-                request = pb.FormTeamRequest(task=task.task, skills=task.skills, teams=1, generator=generator)
-                answer = pipeline.shortlist(request, EXPERTS_A_TASK)
-                experts = [{"id": id, "score": score} for id, score in answer.experts.items()]
-                row = {"id": task.id, "experts": experts, "team": [{"id": id} for id in answer.team]}
+            for task, found in zip(track(tasks, "Answering"), threads.map(answer, tasks), strict=True):
+                experts = [{"id": id, "score": score} for id, score in found.experts.items()]
+                row = {"id": task.id, "experts": experts, "team": [{"id": id} for id in found.team]}
                 file.write(msgspec.json.encode(row) + b"\n")
                 counts["unmatched"] += not experts
         partial.replace(out)
     finally:
+        threads.shutdown(cancel_futures=True)
         partial.unlink(missing_ok=True)
     return counts
