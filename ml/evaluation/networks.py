@@ -20,7 +20,7 @@ from ml.training.loop import Lesson, Trainer
 
 VOCABULARY, WORDS_A_REQUEST, LONGEST_TEAM = 10_000, 48, 8
 WIDTH, BATCH = 128, 64
-MOST_EPOCHS, MOST_STEPS = 30, 2500
+MOST_EPOCHS, MOST_STEPS = 20, 1500
 
 
 class FeedForward(nn.Module):
