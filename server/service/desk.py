@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from copy import copy
 from typing import Protocol
 
 import xxhash
 from google.protobuf.message import Message
 
+from convene.errors import InvalidInputError, NotFoundError
 from convene.v1 import convene_pb2 as pb
 from convene.v1 import directory_pb2
 from graph import listing, status, works
@@ -44,12 +46,18 @@ class Desk:
     def prepare(self) -> None:
         corpus = self._library.ranker().corpus
         if not self._is_warm and len(corpus):
-            # Neo4j plans each query, and torch each kernel, on first use.
-            for work in works.by_id(self._database, [corpus.ids[0]]).values():
-                task = work.text[:WARM_UP_CHARACTERS].strip() or "team"
-                self._pipeline.form_team(pb.FormTeamRequest(task=task))
-                self._pipeline.find_experts(pb.FindExpertsRequest(task=task))
             self._is_warm = True
+            for work in works.by_id(self._database, [corpus.ids[0]]).values():
+                with suppress(InvalidInputError, NotFoundError):
+                    self._warm_up(work.text[:WARM_UP_CHARACTERS])
+
+    def _warm_up(self, task: str) -> None:
+        """Neo4j plans each query, and torch each kernel, on first use."""
+        self.get_status(directory_pb2.GetStatusRequest())
+        self._pipeline.form_team(pb.FormTeamRequest(task=task))
+        for expert in self._pipeline.find_experts(pb.FindExpertsRequest(task=task, top=1)).experts:
+            self._pipeline.get_expert(pb.GetExpertRequest(id=expert.id))
+            self._pipeline.find_people(pb.FindPeopleRequest(query=expert.id))
 
     def find_experts(self, request: pb.FindExpertsRequest) -> pb.FindExpertsResponse:
         """A page token is a digest of the question and a place in its answer, so any replica can take it."""
