@@ -82,8 +82,6 @@ def load(workspace: Workspace, items: Items, source: str, snapshot: bool, confir
         summary.replaced_demo = _clear_demo(workspace, fresh)
     absent = stored - set(digests.values()) if snapshot else set()
     held = papers.gather(workspace, fresh, absent)
-    new = {entry.key for entry in fresh} - held.keys()
-    summary.updated = len(fresh) - len(new)
     replaced = {entry.key for entry in fresh}
     gone = [key for key, entry in held.items() if entry.digest in absent and key not in replaced]
     if snapshot and not confirmed:
@@ -94,14 +92,23 @@ def load(workspace: Workspace, items: Items, source: str, snapshot: bool, confir
     for key in gone:
         del held[key]
 
-    for group in papers.regroup(workspace, held, fresh):
+    known = set(held)
+    groups = papers.regroup(workspace, held, fresh)
+    taken_over = {(source, id) for _, id in known - held.keys()}
+    new = replaced - known - taken_over
+    summary.updated = len(replaced) - len(new)
+    _count_new(groups, new, summary)
+    return summary
+
+
+def _count_new(groups: list[papers.Group], new: set[tuple[str, str]], summary: Summary) -> None:
+    for group in groups:
         joined = [entry for entry in group if entry.key in new]
-        if joined and len(joined) == len(group):
+        if len(joined) == len(group):
             summary.added += 1
             del joined[0]
         for entry in joined:
             summary.count_duplicate(papers.why_grouped(entry, group))
-    return summary
 
 
 def _read(items: Items, source: str, stored: set[int], summary: Summary) -> tuple[dict[str, int], list[Entry]]:

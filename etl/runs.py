@@ -1,4 +1,4 @@
-"""A log of loads and refreshes. It lies in the home, so that it can also say when Neo4j could not be reached."""
+"""A log of loads and refreshes. It lies in the home, so that a load without news leaves the graph as it was."""
 
 import time
 from collections.abc import Callable

@@ -34,7 +34,6 @@ def holds_only_ours(database: Database) -> bool:
 
 
 def replace_graph(database: Database, graph: Subgraph, scratch: Path) -> None:
-    shutil.rmtree(scratch, ignore_errors=True)  # A killed load leaves its files behind.
     scratch.mkdir(mode=0o700)
     longest = max((len(content.encode()) for (content,) in graph.nodes[LEDGER].values()), default=0)
     arguments = [

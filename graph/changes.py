@@ -21,10 +21,14 @@ def _node(variable: str, table: Nodes, index: int = 0) -> str:
     return f"({variable}:{table.label} {{{table.key}: row[{index}]}})"
 
 
+def _seek(variable: str, table: Nodes, index: int = 0) -> str:
+    return f"MATCH {_node(variable, table, index)} USING INDEX SEEK {variable}:{table.label}({table.key})"
+
+
 def _link_statements(table: Links) -> dict[str, str]:
-    ends = f"MATCH {_node('a', table.owner)} MATCH {_node('b', table.other, 1)}"
+    ends = f"{_seek('a', table.owner)} {_seek('b', table.other, 1)}"
     link = f"(b)-[r:{table.type}]->(a)" if table.incoming else f"(a)-[r:{table.type}]->(b)"
-    # WITH makes the planner seek both ends and search from the sparser one, and not walk a popular node's links.
+    # SKIP keeps the two parts apart, so that Neo4j finds both ends and then searches from the sparser one.
     find = f"{ends} WITH a, b, row SKIP 0 MATCH {link}"
     assignments = _assignments("r", table.columns, 2)
     return {
@@ -41,8 +45,9 @@ def _statements() -> dict[str, str]:
     }
     for links in LINKS:
         bodies |= _link_statements(links)
-    bodies |= {f"delete {table.label}": f"MATCH {_node('n', table)} DETACH DELETE n" for table in tables}
-    return {name: f"UNWIND $rows AS row {body}" for name, body in bodies.items()}
+    bodies |= {f"delete {table.label}": f"{_seek('n', table)} DETACH DELETE n" for table in tables}
+    # The hints make each plan right for a graph of any size, so it need not be made again as the graph grows.
+    return {name: f"CYPHER replan=skip UNWIND $rows AS row {body}" for name, body in bodies.items()}
 
 
 STATEMENTS = _statements()

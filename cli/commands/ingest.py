@@ -45,10 +45,15 @@ def ingest(
         raise InvalidInputError(f"There is no file or folder {missing}. Check the path.")
     given = sources.Source([sources.Files(str(path.absolute()), _mapping(column)) for path in paths or ()], snapshot)
     if (query := Query(institution, author, topic, search, since)) != Query():
-        given.inputs.append(sources.Download(OpenAlex.from_environment().resolved(query)))
-        source = source or "openalex"
+        query = OpenAlex.from_environment().resolved(query)
+        given.inputs.append(sources.Download(query))
+        source = source or "-".join(
+            ["openalex", *f"{query.institution} {query.author} {query.topic} {query.search}".split()]
+        )
     if not given.inputs:
         raise InvalidInputError("Name a file or a folder, or an --institution, --author, --topic or --search.")
+    if not source.isprintable():
+        raise InvalidInputError("A source's name must be printable text.")
     if snapshot and not source:
         raise InvalidInputError("--snapshot removes what one source no longer holds. Name it with --source NAME.")
 

@@ -116,15 +116,19 @@ def forget(
 ) -> None:
     """Erase a person from the graph, the index and the models, for good."""
     from etl import corrections
+    from graph.people import file_of
 
     if not yes:
         raise InvalidInputError(f"Erasing {id} cannot be undone, and no refresh brings them back. Add --yes to go on.")
     with _correcting() as (database, settings):
+        others = [other["id"] for other in file_of(database, id)["likely_duplicates"]]
         corrections.forget(database, settings, id)
     if as_json:
-        print_json({"forgotten": id})
-    else:
-        print(f"{id} is erased. Your own files and earlier backups still name them.")
+        print_json({"forgotten": id, "likely_duplicates": others})
+        return
+    print(f"{id} is erased. Your own files and earlier backups still name them.")
+    if others:
+        print(f"These may be the same person, and remain: {', '.join(others)}")
 
 
 @contextmanager

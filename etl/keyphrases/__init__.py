@@ -49,7 +49,7 @@ class Finder:
         """Takes titles with their abstracts, and the number of titles in which each phrase stands whole."""
         established = sorted((code, count) for code, count in titles.items() if count >= TIERS[0])
         codes, counts = np.array([*established, (MODULUS, 0)]).T
-        tiers = np.searchsorted(TIERS, counts, side="right")
+        tiers = np.digitize(counts, TIERS)
         for start in range(0, len(papers), PAPERS_AT_ONCE):
             batch = papers[start : start + PAPERS_AT_ONCE]
             found = Candidates([text for paper in batch for text in paper], self._lexicon)

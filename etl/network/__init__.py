@@ -4,6 +4,7 @@ The graph is a function of the stored entries and corrections alone, so the orde
 """
 
 import gc
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -24,6 +25,7 @@ from graph.writer import Writer
 def changing(database: Database, settings: Settings) -> Iterator[Workspace]:
     """Yields a workspace to change entries and corrections in, and then writes what follows from them."""
     with _alone(settings), _without_garbage_collection(), Writer(database) as writer:
+        shutil.rmtree(scratch := settings.home / "import", ignore_errors=True)  # A killed load leaves it behind.
         workspace = Workspace(database)
         yield workspace
         if workspace.wants_new_store:
@@ -34,7 +36,7 @@ def changing(database: Database, settings: Settings) -> Iterator[Workspace]:
         before, after = project(workspace)
         if workspace.wants_new_store or (len(after.nodes[PAPER]) >= bulk.MIN_PAPERS and bulk.holds_nothing(database)):
             after.nodes[LEDGER] = workspace.ledger.all_rows()
-            bulk.replace_graph(database, after, settings.home / "import")
+            bulk.replace_graph(database, after, scratch)
         else:
             writer.apply(before, after)
 

@@ -27,7 +27,7 @@ class Erased:
         self._corrections.salt = self._corrections.salt or secrets.token_hex(16)
         name = name_of(author)
         signs = [*_ids(author, item)]
-        for form in {_form(author), name.block}:
+        for form in {_form(author), name.block} - {""}:
             signs += [form, *(f"{form}\t{clue}" for clue in _clues(author, item))]
             if author.id:
                 signs.append(f"{form}\tissuer {issuer_of(author.id)}")

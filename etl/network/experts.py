@@ -72,7 +72,8 @@ class Expert:
         """A pair is filed under the lesser id."""
         joint: defaultdict[str, list[tuple[int, int]]] = defaultdict(list)
         for paper in self._papers:
-            if len(paper.experts) > 1 and len(team := set(paper.experts)) <= MAX_TIE_AUTHORS:
+            if 1 < len(paper.experts) <= MAX_TIE_AUTHORS:
+                team = set(paper.experts)
                 fact = (paper.year or 0, len(team))
                 for other in team:
                     if other > self.id and other in among:

@@ -13,6 +13,7 @@ from convene.records import Author, Profile, Record
 from etl.identity import block_of, compatible, is_native
 from etl.network.model import UNNAMED_SOURCE, Entry, Work
 from etl.network.workspace import Workspace
+from graph.dossiers import marks
 
 _NOT_A_LETTER = re.compile(r"[^a-z0-9]+")
 
@@ -23,12 +24,12 @@ Held = dict[tuple[str, str], Entry]
 def gather(workspace: Workspace, entries: Collection[Entry], digests: Collection[int] = ()) -> Held:
     """The stored entries that have these digests, and all that may be about the same papers as they or `entries`."""
     asked: set[str] = set()
-    workspace.open(workspace.find_marked("digests", digests))
+    workspace.open_marked("digests", digests)
     while not workspace.has_opened_everything():
         opened = chain.from_iterable(workspace.after.entries.values())
         if not (keys := {key for entry in (*entries, *opened) for key in keys_of(entry)} - asked):
             break
-        workspace.open(workspace.find("keys", keys))
+        workspace.open_marked("keys", marks(keys))
         asked |= keys
     return {entry.key: entry for group in workspace.after.entries.values() for entry in group}
 

@@ -15,6 +15,9 @@ from etl.network.model import Entry, Labels
 from etl.network.papers import combined
 from etl.network.workspace import Workspace
 
+MAX_SKILLS = 100
+"""Each is linked to each author, so the later ones of a longer list are left out."""
+
 
 def update(workspace: Workspace) -> None:
     """Settles the topics of every opened paper. It also opens those that a phrase's change of tier reaches."""
@@ -30,7 +33,7 @@ def update(workspace: Workspace) -> None:
         if bisect_right(TIERS, count := titles.get(str(code), 0)) != bisect_right(TIERS, count + change):
             moved.append(code)
         tally(titles, str(code), change)
-    workspace.open(workspace.find_marked("terms", moved))
+    workspace.open_marked("terms", moved)
     _settle(workspace, finder, after, {int(code): count for code, count in titles.items() if count >= TIERS[0]})
 
 
@@ -55,7 +58,7 @@ def _settle(workspace: Workspace, finder: Finder, ids: Collection[str], titles: 
     for id in ids:
         if isinstance(record := combined(entries[id]), Record):
             labels = labels_of(entries[id])
-            if given := keyed([*record.skills, *(labels.areas if labels else ())]):
+            if given := keyed([*record.skills[:MAX_SKILLS], *(labels.areas if labels else ())]):
                 works[id] = replace(works[id], topics=given)
             else:
                 texts[id] = record.title, record.abstract

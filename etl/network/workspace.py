@@ -33,19 +33,19 @@ class Workspace:
         self._stored = dossiers.count(database)
 
     def find(self, field: dossiers.Marks, texts: Collection[str]) -> list[str]:
-        return self.find_marked(field, dossiers.marks(texts))
+        """Loads the works that are marked with any of these, and returns the ids of those not loaded before."""
+        return self._marked(field, dossiers.marks(texts), known=self.before.works)
 
-    def find_marked(self, field: dossiers.Marks, marks: Collection[int]) -> list[str]:
-        """Loads the works that have any of these marks, and returns the ids of those not loaded before."""
-        if not marks or self._has_everything():
-            return []
-        return self._add(dossiers.marked_works(self.database, field, list(marks), list(self.before.works)))
+    def open_marked(self, field: dossiers.Marks, marks: Collection[int]) -> None:
+        self.open(self._marked(field, marks, known=self.before.entries))
 
     def find_ids(self, ids: Iterable[str]) -> list[str]:
         return self._add(dossiers.works(self.database, [id for id in ids if id not in self.before.works]))
 
     def find_all(self) -> list[str]:
-        return [] if self._has_everything() else self._add(dossiers.all_works(self.database, list(self.before.works)))
+        if len(self.before.works) == self._stored:
+            return []
+        return self._add(dossiers.all_works(self.database, list(self.before.works)))
 
     def open(self, ids: Iterable[str]) -> None:
         """Loads the entries of works that have been found."""
@@ -77,14 +77,17 @@ class Workspace:
     def has_opened_everything(self) -> bool:
         return len(self.before.entries) == self._stored
 
-    def _has_everything(self) -> bool:
-        return len(self.before.works) == self._stored
+    def _marked(self, field: dossiers.Marks, marks: Collection[int], known: Collection[str]) -> list[str]:
+        if not marks or len(known) == self._stored:
+            return []
+        return self._add(dossiers.marked_works(self.database, field, list(marks), list(known)))
 
     def _add(self, texts: list[str]) -> list[str]:
-        found = {work.id: work for work in map(_decode_work, texts)}
-        self.before.works.update(found)
-        self.after.works.update(found)
-        return list(found)
+        found = list(map(_decode_work, texts))
+        for work in found:
+            if work.id not in self.before.works:
+                self.before.works[work.id] = self.after.works[work.id] = work
+        return [work.id for work in found]
 
 
 def _same(work: Work, other: Work | None) -> bool:

@@ -36,15 +36,15 @@ def test_refresh_rereads_each_source_as_it_was_given_and_logs_a_failure(convene,
         failed = convene("refresh", env=env, check=False)
 
     assert failed.returncode == 1
-    assert "'openalex' was not refreshed" in failed.stderr
+    assert "'openalex-I1' was not refreshed" in failed.stderr
     assert paper_ids(database) == ["g1", "g3", "openalex:W1", "openalex:W2"]
 
-    convene("drop", "openalex", "--yes")
+    convene("drop", "openalex-I1", "--yes")
     status = json.loads(convene("status", "--json").stdout)
     assert (status["papers"], status["experts"], status["authorships"]) == (2, 3, 3)
     assert [(source["name"], source["records"]) for source in status["sources"]] == [("projects", 2)]
     refreshes = [(run["source"], bool(run["error"])) for run in status["runs"] if run["command"] == "refresh"]
-    assert refreshes == [("projects", False), ("openalex", True)]
+    assert refreshes == [("projects", False), ("openalex-I1", True)]
 
 
 def test_people_are_corrected_and_erased_from_the_home(convene, database, settings, tmp_path):

@@ -68,8 +68,9 @@ def test_a_paper_stays_while_any_source_holds_it(database, load):
 @pytest.mark.parametrize("sources", [("files", "repository"), ("repository", "files")])
 def test_the_later_version_stands_between_a_named_source_and_loose_files(database, load, sources):
     for source, title in zip(sources, ("Old", "New"), strict=True):
-        load(source, paper("p1", "ada", title=title))
+        summary = load(source, paper("p1", "ada", title=title))
 
+    assert summary.added == 0
     assert rows(database, "MATCH (p:Paper) RETURN p.title") == ["New"]
 
 
