@@ -1,9 +1,9 @@
-"""Puts one request to the pipeline, and prints the answer."""
+"""Makes one request, and prints the answer."""
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeVar
 
-from cli.answering import open_pipeline
+from cli.answering import answering
 from cli.output import print_message
 from convene.errors import ConveneError
 from convene.settings import Settings
@@ -11,17 +11,18 @@ from convene.settings import Settings
 if TYPE_CHECKING:
     from google.protobuf.message import Message
 
+    from convene.client import Client
     from server.pipeline import Pipeline
 
 Response = TypeVar("Response", bound="Message")
 
 
-def ask(question: Callable[["Pipeline"], Response], as_json: bool) -> Response:
+def ask(question: Callable[["Pipeline | Client"], Response], as_json: bool) -> Response:
     """Fails, after printing, where the constraints allow no team."""
     from convene.v1 import convene_pb2 as pb
 
-    with open_pipeline(Settings.from_environment()) as pipeline:
-        response = question(pipeline)
+    with answering(Settings.from_environment()) as service:
+        response = question(service)
     if as_json:
         print_message(response)
     else:

@@ -13,15 +13,19 @@ from etl.readers.text import keywords, split_list
 
 Cell = str | int | float
 
-_ROLES = ("applicant", "pi", "principal investigator", "investigator", "lead applicant", "author", "proposer")
-_APPLICANT_HEADERS = [
-    f"{prefix}{role}{suffix}"
-    for prefix in ("", "co")
-    for role in (*_ROLES, "i")
-    for suffix in ("s", "", " name", " names", " id", " ids", " orcid", *"123456789")
+_ROLES = ["applicant", "pi", "principal investigator", "investigator", "lead applicant", "author", "proposer"]
+_ROLES += [f"co{role}" for role in (*_ROLES, "i")] + ["lead", "team", "team member", "collaborator", "participant"]
+_ENDINGS = ("s", "", " name", " names", *"123456789")
+_APPLICANT_HEADERS = [f"{role}{ending}" for role in _ROLES for ending in (*_ENDINGS, " id", " ids", " orcid")]
+_ORGANIZATION_HEADERS = [
+    f"{whose}{place}{ending}"
+    for whose in ("", "host", "partner", "applicant", "lead", "pi", "coi")
+    for place in ("organization", "organisation", "institution", "affiliation", "org")
+    for ending in _ENDINGS
 ]
-# A sheet may spread its applicants over many columns, and each of these fields takes the next.
+# A sheet may spread these over many columns, and each of the fields takes the next.
 _APPLICANT_FIELDS = ["applicants", *(f"applicants{number}" for number in range(2, 13))]
+_ORGANIZATION_FIELDS = ["organizations", *(f"organizations{number}" for number in range(2, 13))]
 PROPOSALS = Layout(
     {
         "id": ("proposal id", "application id", "submission id", "id", "reference", "ref", "number", "no"),
@@ -29,11 +33,7 @@ PROPOSALS = Layout(
         "abstract": ("abstract", "summary", "task", "description", "text"),
         "skills": ("skills", "keywords", "expertise", "topics"),
         **dict.fromkeys(_APPLICANT_FIELDS, _APPLICANT_HEADERS),
-        "organizations": [
-            f"{name}{plural}"
-            for name in ("organization", "organisation", "institution", "host institution", "affiliation", "org")
-            for plural in ("s", "")
-        ],
+        **dict.fromkeys(_ORGANIZATION_FIELDS, _ORGANIZATION_HEADERS),
         "pins": ("pins", "pin", "pinned", "include"),
         "bans": ("bans", "ban", "banned", "exclude", "excluded reviewers", "conflicts"),
         "size": ("size", "seats", "panel size"),
@@ -61,7 +61,7 @@ def read_proposals(path: Path, columns: Mapping[str, str]) -> Iterator[pb.Propos
             task=". ".join(filter(None, [cells["title"], cells["abstract"]])),
             skills=keywords(cells["skills"]),
             applicants=[person for field in _APPLICANT_FIELDS for person in _people(cells[field])],
-            organizations=split_list(cells["organizations"]),
+            organizations=[name for field in _ORGANIZATION_FIELDS for name in split_list(cells[field])],
             pins=_people(cells["pins"]),
             bans=_people(cells["bans"]),
             size=_count(path, row, "size") or 0,

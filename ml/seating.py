@@ -7,8 +7,8 @@ from typing import NamedTuple
 from ml.rules import Quota, Rule
 from ml.solver import Program
 
-GAP = 0.002
-"""How far the total misfit may be from the least possible."""
+GAP, HURRIED_GAP = 0.002, 0.05
+"""How far the total cost may be from the least possible, and how far once the time is up."""
 
 
 class Bench(NamedTuple):
@@ -38,5 +38,5 @@ def seat(benches: Sequence[Bench], capacity: Callable[[str], int]) -> list[list[
             seats[id].append(variable)
     for id, variables in seats.items():
         program.bound(variables, most=capacity(id))
-    chosen = program.solve(GAP) or set()
+    chosen = program.solve(GAP, HURRIED_GAP) or set()
     return [[id for id, variable in panel.items() if variable in chosen] for panel in panels]

@@ -11,6 +11,8 @@ from convene.errors import ConveneError
 from ml.rules import Quota, Rule, Variety
 
 SECONDS = 30
+VARIABLES_A_SECOND = 2000
+FRONT = 500
 INFEASIBLE = 2
 
 
@@ -42,8 +44,11 @@ class Program:
         if least > 0 or len(variables) > most:
             self._rows.append((variables, [1] * len(variables), least, most))
 
-    def solve(self, gap: float = 0) -> set[int] | None:
-        """The variables that are not 0 at a cost within `gap` of the least, or None if the rules cannot all hold."""
+    def solve(self, gap: float, hurried_gap: float = inf) -> set[int] | None:
+        """The variables that are not 0, or None if the rules cannot all hold.
+
+        The cost is within `gap` of the least or, once the time is up, within `hurried_gap`.
+        """
         from scipy.optimize import Bounds, LinearConstraint, milp  # Slow to import, and most requests need none.
 
         self._variable(0)  # HiGHS refuses a program without any.
@@ -52,17 +57,18 @@ class Program:
             (np.concatenate(factors), np.concatenate(variables).astype(int), np.cumsum([0, *map(len, variables)])),
             shape=(len(variables), len(self._costs)),
         )
+        seconds = SECONDS + len(self._costs) // VARIABLES_A_SECOND
         result = milp(
             self._costs,
             integrality=np.ones(len(self._costs), int),
             bounds=Bounds(0, self._ceilings),
             constraints=LinearConstraint(matrix, least, most),
-            options={"time_limit": SECONDS, "mip_rel_gap": gap},
+            options={"time_limit": seconds, "mip_rel_gap": gap},
         )
         if result.status == INFEASIBLE:
             return None
-        if result.x is None:
-            raise ConveneError(f"The constraints could not be settled in {SECONDS} seconds. Ask for fewer at once.")
+        if result.x is None or (result.mip_gap or 0) > hurried_gap:
+            raise ConveneError(f"The constraints could not be settled in {seconds} seconds. Ask for fewer at once.")
         return set(np.flatnonzero(result.x > 0.5).tolist())
 
     def _variable(self, cost: float, ceiling: float = 1) -> int:
@@ -84,6 +90,16 @@ class Program:
 
 def satisfy(ids: Sequence[str], rules: Sequence[Rule], largest: int) -> list[str] | None:
     """A team of at most `largest` that keeps the rules, drawn from as near the front of `ids` as they allow."""
+    bars = [group for rule in rules if isinstance(rule, Quota) and rule.most == 0 for group in rule.groups]
+    barred = set[str]().union(*bars)
+    minimums = [
+        (group, rule.least) for rule in rules if isinstance(rule, Quota) and rule.least for group in rule.groups
+    ]
+    if any(len(set(group) - barred) < least for group, least in minimums):
+        return None
+    ids = [id for id in ids if id not in barred]
+    if len(ids) > FRONT and (near := satisfy(ids[:FRONT], rules, largest)):
+        return near
     program = Program()
     team = program.team({id: log(2 + place) for place, id in enumerate(_worth_trying(ids, rules, largest))})
     program.bound(list(team.values()), 1, largest)
@@ -95,8 +111,6 @@ def satisfy(ids: Sequence[str], rules: Sequence[Rule], largest: int) -> list[str
 
 def _worth_trying(ids: Sequence[str], rules: Sequence[Rule], largest: int) -> Iterable[str]:
     """People whom the rules cannot tell apart are interchangeable, so one team's worth of them is enough."""
-    bars = [group for rule in rules if isinstance(rule, Quota) and rule.most == 0 for group in rule.groups]
-    barred = set[str]().union(*bars)
     kinds: defaultdict[str, list[int]] = defaultdict(list)
     for number, group in enumerate(group for rule in rules for group in rule.groups):
         for id in group:
@@ -104,5 +118,5 @@ def _worth_trying(ids: Sequence[str], rules: Sequence[Rule], largest: int) -> It
     seen: Counter[tuple[int, ...]] = Counter()
     for id in ids:
         seen[kind := tuple(kinds[id])] += 1
-        if id not in barred and seen[kind] <= largest:
+        if seen[kind] <= largest:
             yield id

@@ -9,6 +9,7 @@ from cli.options import Texts, number, people, takes
 from cli.output import AsJson
 
 if TYPE_CHECKING:
+    from convene.client import Client
     from convene.v1.convene_pb2 import AssignPanelsResponse, ConflictWindow, Constraints
     from server.pipeline import Pipeline
 
@@ -28,7 +29,7 @@ def conflicts(
     from convene.v1.convene_pb2 import CheckConflictsRequest
 
     request = CheckConflictsRequest(applicants=applicants, people=persons, window=window)
-    ask(lambda pipeline: pipeline.check_conflicts(request), as_json)
+    ask(lambda service: service.check_conflicts(request), as_json)
 
 
 @app.command()
@@ -63,8 +64,8 @@ def assign(
         constraints=constraints,
     )
 
-    def assign_and_save(pipeline: "Pipeline") -> "AssignPanelsResponse":
-        response = pipeline.assign_panels(request)
+    def assign_and_save(service: "Pipeline | Client") -> "AssignPanelsResponse":
+        response = service.assign_panels(request)
         if out:
             sheets.write_panels(response, out)
             console.print(f"Wrote {out}.")

@@ -24,7 +24,7 @@ def team(
 ) -> None:
     """Propose teams for a task, with the reasons for each member."""
     brief.teams = teams
-    ask(lambda pipeline: pipeline.form_team(brief), as_json)
+    ask(lambda service: service.form_team(brief), as_json)
 
 
 @app.command()
@@ -54,7 +54,7 @@ def experts(
         generator=generator,
         constraints=constraints,
     )
-    ask(lambda pipeline: pipeline.find_experts(request), as_json)
+    ask(lambda service: service.find_experts(request), as_json)
 
 
 @app.command()
@@ -63,7 +63,7 @@ def score(brief: "FormTeamRequest", members: Members, as_json: AsJson = False) -
     """Measure a team of your own, and list the constraints that it breaks."""
     from convene.v1.convene_pb2 import ScoreTeamRequest
 
-    ask(lambda pipeline: pipeline.score_team(ScoreTeamRequest(brief=brief, members=members)), as_json)
+    ask(lambda service: service.score_team(ScoreTeamRequest(brief=brief, members=members)), as_json)
 
 
 @app.command()
@@ -79,7 +79,7 @@ def replace(
     from convene.v1.convene_pb2 import ReplaceMemberRequest
 
     request = ReplaceMemberRequest(brief=brief, members=members, leaving=leaving, top=top)
-    ask(lambda pipeline: pipeline.replace_member(request), as_json)
+    ask(lambda service: service.replace_member(request), as_json)
 
 
 @app.command()
@@ -93,7 +93,7 @@ def explain(
     """Say why a person is or is not on a task's team, or how two people are connected."""
     from convene.v1.convene_pb2 import ExplainRequest
 
-    ask(lambda pipeline: pipeline.explain(ExplainRequest(brief=brief, people=persons, members=members)), as_json)
+    ask(lambda service: service.explain(ExplainRequest(brief=brief, people=persons, members=members)), as_json)
 
 
 @app.command("people")
@@ -104,4 +104,4 @@ def find_people(
     """List everyone whom a name may mean, with their ids."""
     from convene.v1.convene_pb2 import FindPeopleRequest
 
-    ask(lambda pipeline: pipeline.find_people(FindPeopleRequest(query=query)), as_json)
+    ask(lambda service: service.find_people(FindPeopleRequest(query=query)), as_json)

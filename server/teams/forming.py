@@ -1,6 +1,7 @@
 """Forms the teams for a brief."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from convene.stages import stage
@@ -25,19 +26,18 @@ def form(brief: Brief, count: int, also: Sequence[str] = ()) -> Formed:
     """Up to `count` teams for a task that matches something. The shortlist also holds `also`."""
     ids = contenders(brief)
     size = _likeliest_size(brief, ids)
-    written = _written(brief)
-    shortlist = Shortlist(brief, [*ids, *written, *also])
-    is_own = bool(written) and set(written) <= set(shortlist.ids) and not shortlist.broken(written)
-    team = written if is_own else _best(shortlist, size)
-    if not team:
+    written = _written(brief, count)
+    shortlist = Shortlist(brief, [*ids, *chain(*written), *also])
+    if own := [team for team in written if set(team) <= set(shortlist.ids) and not shortlist.broken(team)]:
+        return Formed(shortlist, [*own, *_alternatives(shortlist, own, count)])
+    if not (team := _best(shortlist, size)):
         search = Search(brief, ids)
         if not search.team:
             return Formed(shortlist, [], search.impasse())
         shortlist = Shortlist(brief, [*ids, *search.team, *also])
         team = _best(shortlist, size) or search.team
-    teams = [team, *_alternatives(shortlist, team, count - 1)]
-    teams[is_own:] = sorted(teams[is_own:], key=shortlist.objective.value, reverse=True)
-    return Formed(shortlist, teams)
+    teams = [team, *_alternatives(shortlist, [team], count)]
+    return Formed(shortlist, sorted(teams, key=shortlist.objective.value, reverse=True))
 
 
 def _likeliest_size(brief: Brief, ids: Sequence[str]) -> int:
@@ -53,12 +53,14 @@ def _likeliest_size(brief: Brief, ids: Sequence[str]) -> int:
     return min(size, request.max_size or limits.TEAM_SIZE)
 
 
-def _written(brief: Brief) -> list[str]:
-    """The best team of the generator that the request names, if it writes teams."""
+def _written(brief: Brief, count: int) -> list[list[str]]:
+    """The teams of the generator that the request names, if it writes any."""
     request = brief.request
     if not request.generator:
         return []
-    return next(iter(brief.ranking.written_teams(1, request.size, request.include, request.exclude)), [])
+    return list(filter(None, brief.ranking.written_teams(count, request.size, request.include, request.exclude)))[
+        :count
+    ]
 
 
 @stage("assemble")
@@ -67,8 +69,7 @@ def _best(shortlist: Shortlist, likeliest: int) -> list[str] | None:
     request = shortlist.brief.request
     if not set(request.include) <= set(shortlist.eligible):
         return None
-    objective = shortlist.objective_for(shortlist.eligible)
-    rules = [requirement.rule for requirement in shortlist.field.makeup(request)]
+    objective, rules = shortlist.choice, shortlist.makeup
     largest = request.max_size or request.size or limits.TEAM_SIZE
     if rules and not satisfy(objective.ids, [each.rule for each in shortlist.requirements], largest):
         return None
@@ -78,13 +79,12 @@ def _best(shortlist: Shortlist, likeliest: int) -> list[str] | None:
 
 
 @stage("assemble")
-def _alternatives(shortlist: Shortlist, team: list[str], count: int) -> list[list[str]]:
-    request, teams = shortlist.brief.request, [team]
-    objective = shortlist.objective_for(shortlist.eligible)
-    rules = [requirement.rule for requirement in shortlist.field.makeup(request)]
-    while len(teams) <= count and len(team) > len(request.include):
-        rules.append(unlike(teams[-1], request.include))
-        if not (another := best_team(objective, len(team), rules, request.include)):
+def _alternatives(shortlist: Shortlist, chosen: list[list[str]], count: int) -> list[list[str]]:
+    """Further teams of the first one's size, up to `count` in all."""
+    request, teams = shortlist.brief.request, list(chosen)
+    while len(teams) < count and len(teams[0]) > len(request.include):
+        rules = [*shortlist.makeup, *(unlike(team, request.include) for team in teams)]
+        if not (another := best_team(shortlist.choice, len(teams[0]), rules, request.include)):
             break
         teams.append(another)
-    return teams[1:]
+    return teams[len(chosen) :]

@@ -96,5 +96,5 @@ class Search:
 
 def note(impasse: pb.Impasse) -> str:
     needs = "; ".join(requirement.description for requirement in impasse.clash[:12])
-    cause = f"No team can have all of these: {needs}." if len(impasse.clash) > 1 else f"No team can have {needs}."
+    cause = f"No team can meet all of these: {needs}." if len(impasse.clash) > 1 else f"No team can meet this: {needs}."
     return f"{cause} To get one, {impasse.remedies[0].description}." if impasse.remedies else cause

@@ -26,7 +26,7 @@ from server.teams.shortlist import WEAK_FIT, best_eligible
 USUAL_SIZE = 3
 USUAL_LOAD = 5
 CANDIDATES_A_SEAT = 8
-CANDIDATES_IN_ALL = 250_000
+CANDIDATES_IN_ALL = 400_000
 """Bounds the program, and so how far each proposal's search widens."""
 
 
@@ -51,11 +51,12 @@ class Assignment:
         self._load = request.max_load or USUAL_LOAD
         self._facts: dict[str, Facts] = {}
         self._loads: dict[str, int] = {}
-        known = lookup.names(library.database, [reviewer.person for reviewer in request.reviewers])
+        named = [reviewer.person for reviewer in request.reviewers]
+        named += [applicant for proposal in request.proposals for applicant in proposal.applicants]
+        self._meant = {id: [id] for id in lookup.names(library.database, set(named))}
+        """Whom each name may mean. Ids are the usual case, and take one query between them."""
         for reviewer in request.reviewers:
-            (id,) = (
-                [reviewer.person] if reviewer.person in known else naming.people(library.database, [reviewer.person])
-            )
+            (id,) = self._meant.get(reviewer.person) or naming.people(library.database, [reviewer.person])
             self._loads[id] = reviewer.max_load if reviewer.HasField("max_load") else self._load
         self._check_capacity()
 
@@ -99,11 +100,16 @@ class Assignment:
     def _too_narrow(self, cases: Sequence[_Case], panels: Sequence[list[str]]) -> Iterator[int]:
         """While a panel is whole and a candidate has time to spare, those further down the list cannot help."""
         loads = Counter(id for panel in panels for id in panel)
+        short, crowded = [], []
         for place, (case, panel) in enumerate(zip(cases, panels, strict=True)):
-            has_spare = any(loads[id] < self._capacity(id) and id not in panel for id in case.bench.fit)
-            is_whole = len(panel) == case.bench.size and all(rule.holds(panel) for rule in case.bench.rules)
-            can_widen = not case.is_complete and WIDENING * case.width * len(cases) <= CANDIDATES_IN_ALL
-            if can_widen and not (has_spare and is_whole):
+            if len(panel) < case.bench.size or not all(rule.holds(panel) for rule in case.bench.rules):
+                short.append(place)
+            elif all(loads[id] == self._capacity(id) or id in panel for id in case.bench.fit):
+                crowded.append(place)
+        room = CANDIDATES_IN_ALL - sum(len(case.bench.fit) for case in cases)
+        for place in [*short, *crowded]:
+            if not cases[place].is_complete and (growth := (WIDENING - 1) * cases[place].width) <= room:
+                room -= growth
                 yield place
 
     def _case(self, proposal: pb.Proposal, width: int) -> _Case:
@@ -148,8 +154,9 @@ class Assignment:
             spread=self._request.spread,
         )
         for text in proposal.applicants:
-            found = naming.find(database, text)
-            request.constraints.independent_of.extend(one.person.id for one in found)
+            if text not in self._meant:
+                self._meant[text] = [one.person.id for one in naming.find(database, text)]
+            request.constraints.independent_of.extend(found := self._meant[text])
             if not found:
                 notes.append(f"The applicant {text} is not in the network, so their co-authors are not known.")
             elif len(found) > 1:
@@ -171,6 +178,9 @@ class Assignment:
         """Listed reviewers whose work does not match at all come last, as a seat is better filled than empty."""
         if not self._loads:
             return best_eligible(brief, count)
+        listed = [id for id in brief.ranking.candidates() if self._loads.get(id)]
+        if len(eligible := Field(brief, listed).eligible()) >= 2 * count:
+            return brief.by_score(eligible)[:count]
         listed = [id for id in dict.fromkeys([*brief.matching, *self._loads]) if self._loads.get(id)]
         width = max(2 * count, POOL_SIZE)
         while len(eligible := Field(brief, listed[:width]).eligible()) < count and width < len(listed):

@@ -1,6 +1,8 @@
 """Puts the evidence beside each person of an answer."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
@@ -8,6 +10,7 @@ from convene.stages import stage
 from convene.v1 import convene_pb2 as pb
 from graph import evidence
 from graph.database import Database
+from ml.arrays import Floats
 from ml.aspects import COVERED
 from server.teams.brief import Brief
 from server.teams.neighbourhood import Neighbourhood
@@ -26,29 +29,32 @@ class Reasons:
     @stage("explain")
     def candidates(self, ids: Sequence[str]) -> list[pb.Candidate]:
         ranking = self._ranking
-        rows = zip(ids, self._corpus.members.find(ids), self._brief.scores(ids), ranking.depths(ids), strict=True)
+        covered = (ranking.depths(ids) >= COVERED).tolist()
+        rows = zip(ids, self._corpus.members.find(ids), self._brief.scores(ids), covered, strict=True)
         return [
             pb.Candidate(
                 id=id,
                 score=score,
-                covers=[ranking.aspects[aspect].name for aspect in np.flatnonzero(depths >= COVERED)],
-                papers=self._papers(expert, np.flatnonzero(depths >= COVERED)) if expert >= 0 else [],
+                covers=[aspect.name for aspect in compress(ranking.aspects, covers)],
+                papers=self._papers(expert) if expert >= 0 else [],
                 proposed_by=ranking.proposed_by(id),
             )
-            for id, expert, score, depths in rows
+            for id, expert, score, covers in rows
         ]
 
-    def _papers(self, expert: int, covered: Iterable[int]) -> list[pb.Paper]:
-        """The nearest to the task, with a lead for those that bear out what the person is said to cover."""
-        match, works = self._ranking.match, self._corpus.members.in_column(expert)
-        works = works[(match.channels["bm25"][works] > 0) & ~self._corpus.is_profile[works]]
-        nearness = match.relevance[works].copy()
-        for aspect in covered:
-            bearing = np.isin(works, self._ranking.aspects[aspect].works, assume_unique=True)
-            nearness[bearing] += 0.25
-        return [
-            pb.Paper(id=self._corpus.ids[work]) for work in works[np.argsort(-nearness, kind="stable")[:PAPERS_SHOWN]]
-        ]
+    @cached_property
+    def _nearness(self) -> Floats:
+        """Of each paper to the task, with a lead for those that bear out an aspect."""
+        match = self._ranking.match
+        nearness = np.where((match.channels["bm25"] > 0) & ~self._corpus.is_profile, match.relevance, -np.inf)
+        for aspect in self._ranking.aspects:
+            nearness[aspect.works] += 0.25
+        return nearness
+
+    def _papers(self, expert: int) -> list[pb.Paper]:
+        works = self._corpus.members.in_column(expert)
+        nearest = works[np.argsort(-self._nearness[works], kind="stable")[:PAPERS_SHOWN]].tolist()
+        return [pb.Paper(id=self._corpus.ids[work]) for work in nearest if self._nearness[work] > -np.inf]
 
     def members(self, ids: Sequence[str], team: Sequence[str], neighbourhood: Neighbourhood) -> list[pb.Candidate]:
         """With their ties to the team."""

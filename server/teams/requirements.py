@@ -32,6 +32,8 @@ class Change(NamedTuple):
         holder = request if self.field in request.DESCRIPTOR.fields_by_name else request.constraints
         if self.field == "size":
             request.max_size = request.max_size or request.size
+        if self.field == "required_skills":
+            request.skills.append(str(self.value))  # It is still wanted.
         if isinstance(self.value, int):
             setattr(holder, self.field, self.value)
         elif self.value:

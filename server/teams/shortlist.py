@@ -60,9 +60,12 @@ class Shortlist:
         self.brief, self.field = brief, Field(brief, ids)
         self.ids, self.eligible = self.field.ids, self.field.eligible()
         self.neighbourhood = Neighbourhood(brief.database, self.ids)
-        self.objective = self.objective_for(self.ids)
+        self.objective = self._objective(self.ids)
+        self.choice = self.objective if self.eligible == self.ids else self._objective(self.eligible)
+        """The objective over the eligible alone, for whom only the rules on the makeup remain."""
+        self.makeup = [requirement.rule for requirement in self.field.makeup(brief.request)]
 
-    def objective_for(self, ids: Sequence[str]) -> Objective:
+    def _objective(self, ids: Sequence[str]) -> Objective:
         brief, numbers = self.brief, [self.neighbourhood.number[id] for id in ids]
         best_fit = brief.scores(self.eligible).max(initial=0) or brief.scores(self.ids).max(initial=0) or 1
         return Objective(

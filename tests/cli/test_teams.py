@@ -29,7 +29,7 @@ def institute(fresh_settings):
 
 
 def rows_of(workbook):
-    return CalamineWorkbook.from_path(workbook, load_merged_cells=False).get_sheet_by_name("Panels").to_python()
+    return CalamineWorkbook.from_path(workbook).get_sheet_by_name("Panels", load_merged_cells=False).to_python()
 
 
 def test_the_guide_runs_as_written(institute, tmp_path):

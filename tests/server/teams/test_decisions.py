@@ -8,6 +8,7 @@ from convene.records import Author, Record
 from convene.v1 import convene_pb2 as pb
 from etl.demo import TASK, records
 from etl.ingest import ingest
+from server.ranking import Ranking
 
 PROJECTS = {record.id: record for record in records()}
 WORKS = Counter(author.id for project in PROJECTS.values() for author in project.authors)
@@ -54,6 +55,46 @@ def test_an_unknown_topic_is_reported_and_a_generic_one_weighs_less(client):
     assert (covers["xenobotany"].is_unknown, covers["xenobotany"].members) == (True, [])
     specific, generic = best(client, task="", skills=["flood forecasting", "modelling"]).covers
     assert specific.weight > generic.weight
+
+
+def test_a_long_text_on_two_fields_gets_people_from_both(client):
+    floods = (
+        "River floods in ungauged catchments and flash floods in mountain valleys are hard to foresee. We join "
+        "hydraulic modelling, rainfall-runoff modelling and ensemble forecasting with river gauge records and weather "
+        "radar rainfall. Flood forecasting then gains warning lead time, peak discharge and flood extent."
+    )
+    language = (
+        "Low-resource languages lack machine translation and speech recognition. Large language models, text "
+        "classification and information extraction will serve question answering over long documents, dialects in "
+        "spoken dialogue, and transcribed conversations in fourteen languages."
+    )
+    team = best(client, task=f"{floods} {language}", size=3)
+    assert sum(cover.aspect.startswith("the part on") and bool(cover.members) for cover in team.covers) == 2
+    places = {place for member in team.members for place in member.organizations}
+    assert {"Examplia Water Institute", "Examplia Machine Intelligence Institute"} <= places
+    assert not any(cover.aspect.startswith("the part on") for cover in best(client, task=f"{floods} {floods}").covers)
+
+
+def test_a_generator_s_own_teams_come_first_unless_they_break_a_constraint(client, monkeypatch):
+    written = [["demo-140", "demo-141"], ["demo-142", "demo-143"]]
+    monkeypatch.setattr(Ranking, "written_teams", lambda *_: written)
+    request = pb.FormTeamRequest(task=TASK, generator="retrieval", exclude=["demo-141"], teams=2)
+    first, second = client.form_team(request).teams
+    assert sorted(ids(first.members)) == written[1]
+    assert "demo-141" not in ids(second.members)
+
+
+def test_a_task_that_matches_nothing_says_so_in_every_answer(client):
+    brief, members = {"task": "zzqx blorft", "constraints": {"required_skills": ["qqq"]}}, ["demo-001", "demo-002"]
+    (panel,) = client.assign_panels(pb.AssignPanelsRequest(proposals=[{"id": "a", "task": "zzqx"}])).panels
+    notes = [
+        client.score_team(pb.ScoreTeamRequest(brief=brief, members=members)).note,
+        client.replace_member(pb.ReplaceMemberRequest(brief=brief, members=members, leaving=members[0])).note,
+        client.explain(pb.ExplainRequest(brief=brief, people=members)).note,
+        panel.notes[-1],
+    ]
+    assert all("Nothing in this network matches" in note for note in notes)
+    assert not panel.members
 
 
 def test_a_clash_names_only_what_clashes_and_the_least_change(client):
