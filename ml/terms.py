@@ -19,7 +19,9 @@ from ml.arrays import Ints
 
 Terms = NDArray[np.uint64]
 
-TOKEN = re.compile(r"[^\W_]+[+#]*|[.,;:!?()]")
+UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
+"""Chinese and Japanese put no spaces between words, so each character is a term, and their pairs do the rest."""
+TOKEN = re.compile(rf"[^\W_{UNSPACED}]+[+#]*|[{UNSPACED}.,;:!?()。、]")
 BRITISH_S = re.compile(r"(?<=\w{3}i)s(?=ation)|(?<=\w\w(?:al|ar|or|en|er|im|et)i)s(?=e|ing)")
 # Function words tell who wrote a text, not what it is about. The last line is how people ask for a team.
 STOP_WORDS = frozenset(
@@ -43,8 +45,9 @@ def term_of(token: str) -> int:
         return BREAK
     if token in STOP_WORDS:
         return SKIP
+    plain = token if len(token) == 1 else anyascii(token).lower()
     # A stemmer is not thread-safe, and costs less to make than to lock.
-    stem = Stemmer.Stemmer("english", 0).stemWord(BRITISH_S.sub("z", anyascii(token).lower()))
+    stem = Stemmer.Stemmer("english", 0).stemWord(BRITISH_S.sub("z", plain))
     return xxhash.xxh3_64_intdigest(stem.encode())
 
 

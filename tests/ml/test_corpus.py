@@ -33,3 +33,9 @@ def test_spellings_of_a_phrase_give_the_same_terms():
     (_, plain), _ = terms_of(["text summarization by naive models"])
     (_, varied), _ = terms_of(["Text-Summarisation with NAÏVE model"])
     assert np.array_equal(plain, varied)
+
+
+def test_chinese_phrases_are_found_inside_a_sentence():
+    (_, (_, phrase)), (_, (_, sentence)) = terms_of(["机器翻译"]), terms_of(["本文研究神经机器翻译的质量。"])
+    assert len(phrase) == 3
+    assert np.isin(phrase, sentence).all()
