@@ -123,7 +123,7 @@ class Assignment:
         found = self._best(brief, width) if ranking.match.is_found else []
         notes += [] if ranking.match.is_found else [NO_MATCH]
         pins = Field(brief, request.include).eligible()
-        for id in set(request.include) - set(pins):
+        for id in sorted(set(request.include) - set(pins)):
             bars = [bar.description for bar in Field(brief, [id]).bars(request) if not bar.rule.holds([id])]
             notes.append(f"{brief.names[id]} is pinned but not seated, as that would break: {'; '.join(bars)}.")
         field = Field(brief, [*found, *pins])
