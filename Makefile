@@ -15,6 +15,7 @@ lint: .venv/ready
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/buf lint proto
 	fresh=$$(mktemp -d) && $(MAKE) -s stubs STUBS=$$fresh && \
 		diff -r -x __init__.py -x __pycache__ $$fresh/convene/v1 convene/v1 || \
 		{ echo "The gRPC stubs are out of date. Run: make stubs"; exit 1; }

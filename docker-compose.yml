@@ -56,7 +56,7 @@ services:
     ports:
       - 127.0.0.1:50051:50051
       - 127.0.0.1:8750:8750
-    stop_grace_period: 30s
+    stop_grace_period: 45s
     healthcheck:
       test: [CMD, python, -c, "import urllib.request; urllib.request.urlopen('http://127.0.0.1:8750/healthz')"]
       interval: 10s

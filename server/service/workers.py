@@ -8,6 +8,7 @@ import multiprocessing
 import os
 import queue
 import signal
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from ctypes import c_bool
@@ -66,12 +67,13 @@ class Workers:
 class _Worker:
     def __init__(self, settings: Settings, threads: int) -> None:
         self._settings, self._threads = settings, threads
+        self._changing, self._is_stopped = threading.Lock(), False
         self._start()
 
     def run(self, action: str, *arguments: object) -> object:
         watch = current_watch() or Watch(lambda: False)
         if not self._process.is_alive():
-            self._restart()
+            self._replace()
         self._abandoned.value = False
         try:
             self._pipe.send((action, arguments))
@@ -79,7 +81,7 @@ class _Worker:
                 self._abandoned.value = watch.is_abandoned()
             outcome, seconds = self._pipe.recv()
         except (EOFError, OSError) as error:
-            self._restart()
+            self._replace()
             raise UnavailableError("A worker process died, perhaps for lack of memory. Try again.") from error
         watch.seconds |= seconds
         if isinstance(outcome, Exception):
@@ -87,13 +89,15 @@ class _Worker:
         return outcome
 
     def stop(self) -> None:
-        self._process.kill()
-        self._process.join()
+        self._is_stopped = True
+        self._replace()
 
-    def _restart(self) -> None:
-        self.stop()
-        self._pipe.close()
-        self._start()
+    def _replace(self) -> None:
+        with self._changing:
+            self._process.kill()
+            self._process.join()
+            if not self._is_stopped:
+                self._start()
 
     def _start(self) -> None:
         self._pipe, theirs = processes.Pipe()

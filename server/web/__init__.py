@@ -21,6 +21,8 @@ def serving_web(front: Front, port: int | None) -> Iterator[str]:
     """Yields the page's address. Without a port, it takes the usual one if that is free, and any other if not."""
     host, tls = front.access.host, front.access.tls
     with _listener(host, port) as listener:
+        # Connections inherit it. Without it, an answer's body waits for its headers to be acknowledged.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
         config = uvicorn.Config(
             application(front),
             ssl_certfile=tls and tls.certificate,

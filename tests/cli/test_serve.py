@@ -98,7 +98,7 @@ def test_workers_answer_as_the_pipeline_does(server, local):
 def test_a_deadline_stops_a_worker(server):
     proposals = [pb.Proposal(id=str(number), task=f"{TASK} {number}") for number in range(5000)]
     with Client(server.grpc, timeout=1.5) as client, pytest.raises(ConveneError, match="Deadline"):
-        client.assign_panels(pb.AssignPanelsRequest(proposals=proposals))
+        client.assign_panels(pb.AssignPanelsRequest(proposals=proposals, max_load=1000))
 
     eventually(lambda: "AssignPanels" in server.log.read_text())
     assert '"method": "AssignPanels", "status": "DEADLINE_EXCEEDED"' in server.log.read_text()

@@ -31,7 +31,10 @@ export class ChipField extends HTMLElement {
 
   set value(values) {
     this.#values = [...new Set(values)];
-    fill(this.#chips, this.#values.map((value) => this.#chip(value)));
+    fill(
+      this.#chips,
+      this.#values.map((value) => this.#chip(value)),
+    );
     if (values.length) this.closest("details")?.setAttribute("open", "");
   }
 
@@ -73,7 +76,12 @@ export class ChipField extends HTMLElement {
     const { people = [], message } = await call("FindPeople", { query }).catch((error) => error);
     fill(this.#feedback);
     if (people.length === 1) this.add(people[0]);
-    else if (people.length) fill(this.#feedback, h("p.hint", `Which “${query}”?`), people.map((one) => this.#choice(one)));
+    else if (people.length)
+      fill(
+        this.#feedback,
+        h("p.hint", `Which “${query}”?`),
+        people.map((one) => this.#choice(one)),
+      );
     else fill(this.#feedback, h("p.fault", message ?? `Nobody in this network is called “${query}”.`));
     return people.length === 1;
   }
@@ -96,7 +104,11 @@ export class ChipField extends HTMLElement {
       this.remove(value);
       this.#input.focus();
     };
-    return h("li", h("span", text), h("button", { type: "button", "aria-label": `Remove ${text}`, onclick: remove }, "×"));
+    return h(
+      "li",
+      h("span", text),
+      h("button", { type: "button", "aria-label": `Remove ${text}`, onclick: remove }, "×"),
+    );
   }
 
   #onKey(event) {
@@ -108,7 +120,10 @@ export class ChipField extends HTMLElement {
   /** A column from a spreadsheet would otherwise run together into one line. */
   #onPaste(event) {
     event.preventDefault();
-    const text = event.clipboardData.getData("text").trim().replace(/\s*[\r\n]\s*/g, "; ");
+    const text = event.clipboardData
+      .getData("text")
+      .trim()
+      .replace(/\s*[\r\n]\s*/g, "; ");
     this.#input.setRangeText(text, this.#input.selectionStart, this.#input.selectionEnd, "end");
   }
 }

@@ -39,11 +39,21 @@ export function openConflicts({ constraints: { independentOf: applicants, window
 function report({ conflicts, clear, sinceYear }, scope = "found") {
   const rows = [
     ["person id", "person", "conflict with", "kind", "evidence"],
-    ...conflicts.map((one) => [one.person.id, one.person.name, nameOf(one.applicant), KINDS[one.kind], one.description]),
+    ...conflicts.map((one) => [
+      one.person.id,
+      one.person.name,
+      nameOf(one.applicant),
+      KINDS[one.kind],
+      one.description,
+    ]),
     ...clear.map((person) => [person.id, person.name, "", "None", ""]),
   ];
   const row = ({ person, applicant, kind, description }) =>
-    h("li", h("p", personLink(person), " with ", personLink(applicant), h("span.badge.bad", KINDS[kind])), h("small", description));
+    h(
+      "li",
+      h("p", personLink(person), " with ", personLink(applicant), h("span.badge.bad", KINDS[kind])),
+      h("small", description),
+    );
   return [
     h(
       "header",

@@ -12,7 +12,11 @@ export function graph(members, open) {
   const ties = members.flatMap((member) =>
     member.ties
       .filter(({ person }) => member.id < person.id && places.has(person.id))
-      .map((tie) => ({ ...tie, ends: [member.id, tie.person.id], label: `${nameOf(member)} and ${nameOf(tie.person)}` })),
+      .map((tie) => ({
+        ...tie,
+        ends: [member.id, tie.person.id],
+        label: `${nameOf(member)} and ${nameOf(tie.person)}`,
+      })),
   );
   const hue = huesOf(members);
   const radius = Math.min(22, 360 / members.length);
@@ -33,7 +37,8 @@ function place(index, total) {
   return { x: WIDTH / 2 + reach * 155 * Math.cos(angle), y: HEIGHT / 2 + drop + reach * 120 * Math.sin(angle) };
 }
 
-const line = (kind, from, to, width) => svg(`line.${kind}`, { x1: from.x, y1: from.y, x2: to.x, y2: to.y, "stroke-width": width });
+const line = (kind, from, to, width) =>
+  svg(`line.${kind}`, { x1: from.x, y1: from.y, x2: to.x, y2: to.y, "stroke-width": width });
 
 function direct({ ends, label, papers, strength }, places, isRoomy) {
   const [from, to] = ends.map((id) => places.get(id));
@@ -64,7 +69,13 @@ function detour({ person, joins, turn }, places, open) {
   const mean = (axis) => ends.reduce((sum, end) => sum + end[axis], 0) / ends.length;
   const angle = 2 * Math.PI * (turn + 0.2);
   const at = { x: mean("x") + 26 * Math.cos(angle), y: mean("y") + 26 * Math.sin(angle) };
-  const dot = svg("g.between", button(person, at, open), svg("title", nameOf(person)), svg("circle", { r: 11 }), svg("text", initials(person)));
+  const dot = svg(
+    "g.between",
+    button(person, at, open),
+    svg("title", nameOf(person)),
+    svg("circle", { r: 11 }),
+    svg("text", initials(person)),
+  );
   return [ends.map((end) => line("indirect", at, end, 1.5)), dot];
 }
 
@@ -88,5 +99,12 @@ function button(person, { x, y }, open) {
     open(person);
   };
   const transform = `translate(${x} ${y})`;
-  return { transform, role: "button", tabindex: 0, "aria-label": nameOf(person), onclick: () => open(person), onkeydown };
+  return {
+    transform,
+    role: "button",
+    tabindex: 0,
+    "aria-label": nameOf(person),
+    onclick: () => open(person),
+    onkeydown,
+  };
 }

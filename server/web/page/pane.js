@@ -26,7 +26,9 @@ export class Pane {
     const focused = this.element.contains(document.activeElement) && document.activeElement;
     fill(this.element, content);
     if (!focused) return;
-    const twin = [...this.element.querySelectorAll("[data-key]")].find((one) => one.dataset.key === focused.dataset.key);
+    const twin = [...this.element.querySelectorAll("[data-key]")].find(
+      (one) => one.dataset.key === focused.dataset.key,
+    );
     (twin ?? this.element).focus({ preventScroll: true });
   }
 

@@ -20,7 +20,10 @@ export function openPerson(person, context) {
       standing && [
         section(
           standing.isMember ? "Why on this team" : "Why not on this team",
-          h("ul.reasons", standing.reasons.map((reason) => h("li", reason))),
+          h(
+            "ul.reasons",
+            standing.reasons.map((reason) => h("li", reason)),
+          ),
         ),
         section("Nearest to the task", works(standing.candidate.papers)),
       ],

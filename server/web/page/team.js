@@ -22,13 +22,17 @@ export function teamView(team, title, brief, actions) {
     },
   });
   return [
-    team.violations?.length && h("div.notice.bad", { role: "alert" }, "This team does not meet:", unmet(team.violations)),
+    team.violations?.length &&
+      h("div.notice.bad", { role: "alert" }, "This team does not meet:", unmet(team.violations)),
     h(
       "div.team",
       h(
         "section.card",
         h("header", h("h3", title), toolbar(team, context)),
-        h("ul.members", team.members.map((member) => memberRow(member, hue(member), context, actions))),
+        h(
+          "ul.members",
+          team.members.map((member) => memberRow(member, hue(member), context, actions)),
+        ),
         whyNot,
       ),
       h(
@@ -38,7 +42,8 @@ export function teamView(team, title, brief, actions) {
         h("p.legend", h("span.direct", "Joint works"), h("span.indirect", "Shared collaborator")),
       ),
     ),
-    team.covers.length && h("section.card", h("header", h("h3", "Who covers what")), coverage(team, hue, brief, actions)),
+    team.covers.length &&
+      h("section.card", h("header", h("h3", "Who covers what")), coverage(team, hue, brief, actions)),
   ];
 }
 
@@ -57,8 +62,18 @@ function toolbar(team, context) {
   const formats = async () => [
     h(
       "div.formats",
-      h("button.choice", { onclick: () => saveCsv("team.csv", rows) }, "CSV", h("small", "A row for each member, for a spreadsheet")),
-      h("button.choice", { onclick: () => saveJson("team.json", { request: context.brief, team }) }, "JSON", h("small", "The request, the team and all its evidence")),
+      h(
+        "button.choice",
+        { onclick: () => saveCsv("team.csv", rows) },
+        "CSV",
+        h("small", "A row for each member, for a spreadsheet"),
+      ),
+      h(
+        "button.choice",
+        { onclick: () => saveJson("team.json", { request: context.brief, team }) },
+        "JSON",
+        h("small", "The request, the team and all its evidence"),
+      ),
       h("button.choice", { onclick: () => print() }, "Print", h("small", "The team as shown, on paper or as a PDF")),
     ),
     h("section", h("h3", "Draw it in Neo4j Browser"), h("pre", { tabindex: 0 }, team.cypher)),
@@ -75,7 +90,12 @@ function memberRow(member, hue, context, actions) {
   const action = (verb, run, pressed) =>
     h(
       "button.quiet",
-      { "aria-label": `${verb} ${nameOf(member)}`, "aria-pressed": pressed, "data-key": `${verb} ${member.id}`, onclick: () => run(member) },
+      {
+        "aria-label": `${verb} ${nameOf(member)}`,
+        "aria-pressed": pressed,
+        "data-key": `${verb} ${member.id}`,
+        onclick: () => run(member),
+      },
       verb,
     );
   return h(
@@ -120,13 +140,22 @@ function coverage(team, hue, brief, actions) {
       h("td.end", requirement(cover)),
     );
   const heads = team.members.map((member) =>
-    h("th", { scope: "col", "aria-label": nameOf(member) }, avatar(member, hue(member)), h("span.name", nameOf(member))),
+    h(
+      "th",
+      { scope: "col", "aria-label": nameOf(member) },
+      avatar(member, hue(member)),
+      h("span.name", nameOf(member)),
+    ),
   );
   return [
     h(
       "div.scrolls",
       { tabindex: 0, role: "group", "aria-label": "Who covers what" },
-      h("table", h("thead", h("tr", h("th", { scope: "col" }, "Topic"), heads, h("td"))), h("tbody", team.covers.map(row))),
+      h(
+        "table",
+        h("thead", h("tr", h("th", { scope: "col" }, "Topic"), heads, h("td"))),
+        h("tbody", team.covers.map(row)),
+      ),
     ),
     h("p.legend", h("span", h("i.mark.lead"), "Most experienced"), h("span", h("i.mark.some"), "Also covers it")),
   ];

@@ -42,7 +42,10 @@ function answerView(brief, answer, chosen) {
     h("h2.unseen", `${count(teams.length, "team")} found`),
     h("p.printed", brief.task),
     note && h("p.notice", note),
-    h("div.options", teams.map((team, index) => option(team, index, teams[chosen], choose))),
+    h(
+      "div.options",
+      teams.map((team, index) => option(team, index, teams[chosen], choose)),
+    ),
     teamView(teams[chosen], titleOf(teams[chosen], chosen), brief, actions),
   ];
 }
@@ -100,7 +103,12 @@ function openSubstitutes(asked, answer, chosen, leaving) {
   openDrawer(`Replace ${nameOf(leaving)}`, async (signal) => {
     const { substitutes, note, impasse } = await call("ReplaceMember", { brief, members, leaving: leaving.id }, signal);
     if (impasse) return impasseView(impasse, false);
-    return substitutes.length ? h("ul.findings", substitutes.map((one) => substitute(one, swap))) : h("p", note);
+    return substitutes.length
+      ? h(
+          "ul.findings",
+          substitutes.map((one) => substitute(one, swap)),
+        )
+      : h("p", note);
   });
 }
 
@@ -117,6 +125,9 @@ function substitute({ candidate, difference }, swap) {
     h("small", [...candidate.organizations, `${percent(candidate.score)} fit`].join(" · ")),
     candidate.papers[0] && h("p.nearest", h("cite", candidate.papers[0].title)),
     tags(difference.gains.map((aspect) => `Gains ${aspect}`)),
-    tags(difference.loses.map((aspect) => `Loses ${aspect}`), ".bad"),
+    tags(
+      difference.loses.map((aspect) => `Loses ${aspect}`),
+      ".bad",
+    ),
   );
 }
