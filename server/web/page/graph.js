@@ -32,7 +32,7 @@ export function graph(members, open) {
 function place(index, total) {
   // An even ring is turned by half a step, so that it stands on two members.
   const angle = 2 * Math.PI * ((index - (total % 2 ? 0 : 0.5)) / total - 0.25);
-  const reach = total === 1 ? 0 : 1;
+  const reach = { 1: 0, 2: 0.8, 4: 1.25 }[total] ?? 1;
   const drop = total === 3 ? 24 : 0;
   return { x: WIDTH / 2 + reach * 155 * Math.cos(angle), y: HEIGHT / 2 + drop + reach * 120 * Math.sin(angle) };
 }

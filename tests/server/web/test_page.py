@@ -61,6 +61,11 @@ def names(team):
     return [member.name for member in team.members]
 
 
+def add(institute, records):
+    ingest(institute.database, institute.library.settings, records)
+    institute.library.sync()
+
+
 def saved(page, button):
     with page.expect_download() as download:
         page.get_by_role("button", name=button).click()
@@ -110,6 +115,23 @@ def test_an_applicant_who_is_typed_but_not_confirmed_still_counts(page):
     expect(page.locator("#drawer")).to_contain_text("No conflict with the applicants")
 
 
+def test_a_pasted_column_becomes_people_and_an_ambiguous_name_is_asked_about(page, institute):
+    namesakes = [Author("Sam Twice", f"sam-{number}", orgs=[f"Lab {number} University"]) for number in (1, 2)]
+    add(institute, [Record(sam.id, [sam], "Wombats") for sam in namesakes])
+    paste = """(input, text) => {
+        const clipboardData = new DataTransfer();
+        clipboardData.setData("text", text);
+        input.dispatchEvent(new ClipboardEvent("paste", {clipboardData}));
+    }"""
+    page.get_by_label("Independent of").evaluate(paste, "demo-001\r\nSam Twice\r\ndemo-002\r\n")
+    page.get_by_label("Independent of").press("Enter")
+    page.get_by_role("button", name="sam-2").click()
+
+    field = page.locator("[name='constraints.independentOf']")
+    expect(field.locator("li")).to_have_count(3)
+    assert field.evaluate("(field) => field.value") == ["demo-001", "sam-2", "demo-002"]
+
+
 def test_an_impasse_is_explained_and_a_remedy_is_one_click(page):
     page.get_by_text("More constraints").click()
     page.get_by_label("Only from").fill("Examplia Water Institute")
@@ -119,7 +141,7 @@ def test_an_impasse_is_explained_and_a_remedy_is_one_click(page):
     expect(page.locator(".members")).to_be_visible()
 
 
-def test_conflicts_between_pasted_names(page, client):
+def test_conflicts_between_any_people(page, client):
     person = client.get_expert(pb.GetExpertRequest(id="demo-001"))
     colleague = person.ties[0].person
     expected = client.check_conflicts(pb.CheckConflictsRequest(applicants=[person.id], people=[colleague.id])).conflicts
@@ -160,8 +182,7 @@ def test_by_keyboard_on_a_narrow_screen(page):
 
 def test_names_and_titles_stay_text(page, institute):
     name, title = '=1+1 <b>"Quokka"</b>', "<i>Quokka</i> husbandry & <img src=x>"
-    ingest(institute.database, institute.library.settings, [Record("q", [Author(name, "q1")], title)], "odd")
-    institute.library.sync()
+    add(institute, [Record("q", [Author(name, "q1")], title)])
 
     assert ask(page, "quokka husbandry", size=1) == [name]
     expect(page.locator("cite")).to_have_text(title)
