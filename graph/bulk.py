@@ -7,6 +7,8 @@ from itertools import count
 from pathlib import Path
 from uuid import uuid4
 
+import msgspec
+
 from convene.progress import progress, track
 from graph.database import Database
 from graph.tables import BOOKKEEPING, LEDGER, LINKS, NETWORK, PUBLIC_NODES, Links, Nodes, Row, Subgraph
@@ -81,8 +83,10 @@ def _cells(row: Row) -> str:
 
 
 def _cell(value: object) -> str:
+    if value is None:
+        return ""
+    if isinstance(value, list) and isinstance(value[0], int):
+        return msgspec.json.encode(value)[1:-1].decode().replace(",", SEPARATOR)  # Faster than `str` on each.
     if isinstance(value, list):
-        value = SEPARATOR.join(map(str, value))
-    if isinstance(value, str):
-        return '"' + value.replace('"', '""') + '"'
-    return "" if value is None else str(value).lower()
+        value = SEPARATOR.join(value)
+    return '"' + value.replace('"', '""') + '"' if isinstance(value, str) else str(value).lower()

@@ -73,7 +73,9 @@ class Lexicon(dict[str, bytes]):
         return np.array(self._facts).reshape(-1, 3).T
 
     def __missing__(self, token: str) -> bytes:
-        words = [token] if token.isalpha() else _TOKEN.findall(token.translate(_TYPOGRAPHY))
+        words = (
+            [token] if token.isalpha() else _TOKEN.findall(token if token.isascii() else token.translate(_TYPOGRAPHY))
+        )
         self[token] = packed = array("i", map(self._number, words)).tobytes()
         return packed
 

@@ -1,6 +1,6 @@
 """Decides which entries are about one paper, and what that paper then says."""
 
-import re
+import string
 from collections import defaultdict
 from collections.abc import Callable, Collection
 from itertools import chain, combinations, pairwise
@@ -15,7 +15,7 @@ from etl.network.model import UNNAMED_SOURCE, Entry, Work
 from etl.network.workspace import Workspace
 from graph.dossiers import marks
 
-_NOT_A_LETTER = re.compile(r"[^a-z0-9]+")
+_NOT_LETTERS = (string.punctuation + string.whitespace).encode()
 
 Group = list[Entry]
 Held = dict[tuple[str, str], Entry]
@@ -179,7 +179,8 @@ def _blocks(entry: Entry) -> set[str]:
 
 
 def _title_key(record: Record) -> str:
-    letters = _NOT_A_LETTER.sub("", anyascii(record.title.partition("; [")[0]).lower())
+    title = record.title.partition("; [")[0]  # Scopus appends the title in its first language.
+    letters = anyascii(title).lower().encode().translate(None, _NOT_LETTERS).decode()
     return letters and f"title {letters}"
 
 
