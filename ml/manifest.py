@@ -61,5 +61,5 @@ class Manifest(msgspec.Struct, kw_only=True):
             raise damaged(folder, error) from error
 
 
-def damaged(folder: Path, cause: Exception) -> ConveneError:
+def damaged(folder: Path, cause: BaseException) -> ConveneError:
     return ConveneError(f"The models in {folder} are damaged ({cause}). Run `convene train --force` to replace them.")

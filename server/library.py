@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from convene.errors import ConveneError
 from convene.progress import progress
 from convene.settings import Settings
 from convene.shelf import Shelf
@@ -56,11 +57,9 @@ class Library:
             with self.index.publishing() as folder:
                 corpus.save(folder)
                 (folder / "stamp.json").write_text(json.dumps(stamp))
-        with self.models.lock():
-            manifest = self.manifest(corpus)
-            needs_reading = manifest and manifest.t5 and len(self._readings().missing(corpus))
-            bundle = self._bundle(corpus) if needs_reading else None
-        if bundle and bundle.reader:
+        manifest = self.manifest(corpus)
+        needs_reading = manifest and manifest.t5 and len(self._readings().missing(corpus))
+        if needs_reading and (bundle := self._bundle(corpus)) and bundle.reader:
             self.read_works(corpus, bundle.reader.read)
 
     def _updated(self, old: Corpus) -> Corpus:
@@ -105,9 +104,14 @@ class Library:
             return Readings.load(self.readings.current())
 
     def _bundle(self, corpus: Corpus) -> "Bundle | None":
-        with self.models.lock():
-            manifest = self.manifest(corpus)
-            return _load_bundle(self.models.current(), bool(manifest.t5)) if manifest else None
+        """Opening takes seconds, so it holds no lock, and starts again if a newer bundle replaces it meanwhile."""
+        while True:
+            folder, manifest = self.models.current(), self.manifest(corpus)
+            try:
+                return _load_bundle(folder, bool(manifest.t5)) if folder and manifest else None
+            except ConveneError:
+                if folder == self.models.current():
+                    raise
 
     def ranker(self) -> Ranker:
         """The newest on disk. A request holds on to one, so it never sees a mix of two."""

@@ -11,6 +11,7 @@ import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 
+from convene.errors import UnavailableError
 from ml.arrays import Floats
 from ml.corpus import Corpus
 from ml.generator import Generator
@@ -52,7 +53,11 @@ class Bundle:
         from ml.models.reader import Reader
         from ml.models.writer import Writer
 
-        return cls(encoder, reranker, Reader(str(folder / "reader")), _load(Writer, folder / "writer"))
+        try:
+            reader = Reader(str(folder / "reader"))
+        except (UnavailableError, SafetensorError) as error:
+            raise damaged(folder, error.__cause__ or error) from error
+        return cls(encoder, reranker, reader, _load(Writer, folder / "writer"))
 
     def over(self, corpus: Corpus, readings: Readings) -> "Trained":
         vectors = readings.of(corpus) if self.reader else np.zeros((len(corpus), 0), np.float32)

@@ -18,6 +18,7 @@ from ml.generator import Task, Wishes
 from ml.models.generators import prompt_of
 from ml.training.recipe import recipe_for
 from ml.training.reranking import past_ties
+from server.library import Library
 from server.ranking import tie_matrices
 from server.training import retrain_if_due, train
 
@@ -84,6 +85,12 @@ def test_a_reranked_score_does_not_depend_on_who_else_is_asked_about(library, cl
     assert (everyone[1].id, everyone[1].score) == (second.id, pytest.approx(second.score, abs=1e-5))
 
 
+def test_a_generator_writes_its_own_distinct_teams(library, client):
+    teams = client.form_team(pb.FormTeamRequest(task=TASK, generator="ptf", size=3, include=["demo-149"])).teams
+    assert len({frozenset(one.id for one in team.members) for team in teams}) == 3
+    assert all("demo-149" in [one.id for one in team.members] for team in teams)
+
+
 def test_a_worse_model_does_not_replace_the_one_in_service(library):
     before = library.models.current()
     assert not train(library, UNTRAINED).is_published
@@ -105,6 +112,13 @@ def test_a_newcomer_is_proposed_without_training(library, client):
     for generator in ("", "retrieval", "ptf", "rag"):
         experts = client.find_experts(pb.FindExpertsRequest(task=abstract, generator=generator)).experts
         assert "newcomer" in [expert.id for expert in experts], generator
+
+
+def test_every_replica_takes_a_new_bundle(library):
+    replicas = [library, Library(library.database, library.settings)]
+    assert all("ptf" in replica.ranker().generators for replica in replicas)
+    train(library, UNTRAINED, force=True)
+    assert not any("ptf" in replica.ranker().generators for replica in replicas)
 
 
 @pytest.mark.parametrize(("change", "cause"), [({"format": 99}, "newer Convene"), ({"seed": None}, "damaged")])
