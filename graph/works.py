@@ -1,6 +1,7 @@
 """Reads the network as works, for the search index and for training."""
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 from convene.works import Work
 from graph.database import Database
@@ -48,17 +49,25 @@ def digests(database: Database) -> dict[str, str]:
 
 
 def batches(database: Database, ids: Sequence[str]) -> Iterator[list[Work]]:
-    for start in range(0, len(ids), BATCH):
-        batch = ids[start : start + BATCH]
-        people = [id.removeprefix(PROFILE_PREFIX) for id in batch if id.startswith(PROFILE_PREFIX)]
-        papers = [
-            Work(id, digest, title, abstract, year, venue, _in_order(members), _in_order(skills))
-            for id, digest, title, abstract, year, venue, members, skills in database.read(PAPERS, ids=batch)[0][0]
-        ]
-        yield papers + [
-            Work(PROFILE_PREFIX + id, digest, "", biography, None, "", [id], skills, is_profile=True)
-            for id, digest, biography, skills in database.read(PROFILES, ids=people)
-        ]
+    """Neo4j reads the next batch while the caller works on this one."""
+    with ThreadPoolExecutor(1) as thread:
+        coming = thread.submit(_read, database, ids[:BATCH])
+        for start in range(BATCH, len(ids), BATCH):
+            ready, coming = coming, thread.submit(_read, database, ids[start : start + BATCH])
+            yield ready.result()
+        yield coming.result()
+
+
+def _read(database: Database, ids: Sequence[str]) -> list[Work]:
+    people = [id.removeprefix(PROFILE_PREFIX) for id in ids if id.startswith(PROFILE_PREFIX)]
+    papers = [
+        Work(id, digest, title, abstract, year, venue, _in_order(members), _in_order(skills))
+        for id, digest, title, abstract, year, venue, members, skills in database.read(PAPERS, ids=ids)[0][0]
+    ]
+    return papers + [
+        Work(PROFILE_PREFIX + id, digest, "", biography, None, "", [id], skills, is_profile=True)
+        for id, digest, biography, skills in database.read(PROFILES, ids=people)
+    ]
 
 
 def _in_order(ranked: list[tuple[int, str]]) -> list[str]:
