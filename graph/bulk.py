@@ -16,7 +16,8 @@ from graph.tables import BOOKKEEPING, LEDGER, LINKS, NETWORK, PUBLIC_NODES, Link
 MIN_PAPERS = 5_000
 """Fewer load faster through Cypher than the server restarts."""
 
-MAX_RECORD_BYTES = 32 << 20
+LEAST_BUFFER_BYTES = 1 << 20
+"""The importer clears many read buffers, so a needlessly large one costs gigabytes and seconds."""
 SEPARATOR = "\x1f"
 OTHER_NODE = "MATCH (n) WHERE none(label IN labels(n) WHERE label IN $labels) RETURN 1 LIMIT 1"
 OTHER_LINK = "MATCH ()-[link]->() WHERE NOT type(link) IN $types RETURN 1 LIMIT 1"
@@ -37,26 +38,25 @@ def holds_only_ours(database: Database) -> bool:
 
 def replace_graph(database: Database, graph: Subgraph, scratch: Path) -> None:
     scratch.mkdir(mode=0o700)
-    longest = max((len(content.encode()) for (content,) in graph.nodes[LEDGER].values()), default=0)
     arguments = [
         "--id-type=actual",  # Numbering the nodes here saves the importer from sorting their keys.
         "--multiline-fields=true",
         "--legacy-style-quoting=false",
         "--normalize-types=false",
         f"--array-delimiter=U+{ord(SEPARATOR):04X}",
-        f"--read-buffer-size={2 * longest + MAX_RECORD_BYTES}",
     ]
     counter = map(str, count())
     numbers = {table: dict(zip(graph.nodes[table], counter, strict=False)) for table in (*PUBLIC_NODES, *BOOKKEEPING)}
     files = {("nodes", table.label): _node_lines(table, graph.nodes[table], numbers[table]) for table in numbers}
     files |= {("relationships", table.type): _link_lines(table, graph.links[table], numbers) for table in LINKS}
+    longest = 0
     try:
         for (kind, name), lines in track(files.items(), "Preparing the import"):
             with (path := scratch / f"{name}.csv").open("w", encoding="utf-8", newline="") as file:
-                file.writelines(lines)
+                longest = max(longest, max(map(file.write, lines), default=0))
             arguments.append(f"--{kind}={name}={path}")
         with progress("Importing into Neo4j"):
-            database.bulk_import(arguments)
+            database.bulk_import([*arguments, f"--read-buffer-size={4 * longest + LEAST_BUFFER_BYTES}"])
     finally:
         shutil.rmtree(scratch)
 
