@@ -70,7 +70,12 @@ def is_alive(process):
 
 
 def workers(server):
-    return [child for child in psutil.Process(server.pid).children() if "--multiprocessing-fork" in child.cmdline()]
+    """A killed worker has no command line, and process_iter passes over one that vanishes."""
+    return [
+        process
+        for process in psutil.process_iter(["ppid", "cmdline"])
+        if process.info["ppid"] == server.pid and "--multiprocessing-fork" in (process.info["cmdline"] or [])
+    ]
 
 
 def found(client, task):
