@@ -48,6 +48,8 @@ ASKING = {
     """.split()  # noqa: SIM905
 }
 """How people ask for a team."""
+ORDERS = {"analyse", "analyze", "assess", "detect", "evaluate", "improve", "measure", "predict", "reduce"}
+"""In "measure gender bias" the verb is no part of the topic, though in "measure theory" it is."""
 
 
 @dataclass(frozen=True)
@@ -121,6 +123,8 @@ class Topics:
 
     def _topics(self, run: list[str]) -> Iterator[str]:
         """Neighbouring words that the network has never seen are taken for one topic."""
+        if len(run) > 2 and run[0].lower() in ORDERS and _phrase(" ".join(run[:2])) not in self._areas:
+            run = run[1:]
         for is_known, pieces in groupby(self._pieces(run), lambda piece: len(self._uses(piece)[0]) > 0):
             topics = [piece for piece in pieces if not _is_plain(piece)]
             yield from topics if is_known or not topics else [" ".join(topics)]
