@@ -1,6 +1,5 @@
 """Keeps what is derived from the graph in step with it, and the newest index and models open."""
 
-import json
 import threading
 from collections.abc import Callable, Sequence
 from functools import lru_cache
@@ -22,12 +21,11 @@ from ml.manifest import Manifest
 from ml.ranker import Ranker
 from ml.readings import Readings
 from ml.retrieval import Retriever
+from server.indexing import Index
 
 if TYPE_CHECKING:
     from ml.models.bundle import Bundle
 
-INDEX_FORMAT = 1
-"""Raise it when the index or its terms change: an index is derived, so another format is simply rebuilt."""
 READ_AT_ONCE, READ_BETWEEN_SAVES = 256, 4096
 
 
@@ -38,40 +36,20 @@ def sync(database: Database, settings: Settings) -> None:
 class Library:
     def __init__(self, database: Database, settings: Settings) -> None:
         self.database, self.settings = database, settings
-        self.index, self.models, self.readings = (
-            Shelf(settings.home / name) for name in ("index", "models", "readings")
-        )
+        self.index = Index(settings)
+        self.models, self.readings = Shelf(settings.home / "models"), Shelf(settings.home / "readings")
         self._opening = threading.Lock()
         self._open: tuple[list[Path | None], Ranker] | None = None
         self.sync()
 
     def sync(self) -> None:
-        """Reads only the works that have changed since the index was made."""
-        with self.index.lock():
-            stamp = {"format": INDEX_FORMAT, "revision": works.revision(self.database)}
-            folder = self.index.current()
-            stored = json.loads((folder / "stamp.json").read_bytes()) if folder else {}
-            if stored == stamp:
-                return
-            corpus = self._updated(self.corpus() if stored.get("format") == INDEX_FORMAT else Corpus.of([]))
-            with self.index.publishing() as folder:
-                corpus.save(folder)
-                (folder / "stamp.json").write_text(json.dumps(stamp))
+        if not self.index.sync(self.database):
+            return
+        corpus = self.corpus()
         manifest = self.manifest(corpus)
         needs_reading = manifest and manifest.t5 and len(self._readings().missing(corpus))
         if needs_reading and (bundle := self._bundle(corpus)) and bundle.reader:
             self.read_works(corpus, bundle.reader.read)
-
-    def _updated(self, old: Corpus) -> Corpus:
-        digests = works.digests(self.database)
-        changed = sorted(id for id, _ in digests.items() - zip(old.ids, old.digests, strict=True))
-        parts = [old]
-        with progress("Indexing", len(changed)) as advance:
-            for batch in works.batches(self.database, changed):
-                parts.append(Corpus.of(batch))
-                digests |= {work.id: work.digest for work in batch}  # A work may have changed again meanwhile.
-                advance(len(batch))
-        return Corpus.merged(parts, digests.items())
 
     def read_works(self, corpus: Corpus, read: Callable[[Sequence[str]], Floats]) -> Readings:
         """Has the sentence model read each work that it has not yet, and saves as it goes."""
@@ -90,8 +68,7 @@ class Library:
         return readings
 
     def corpus(self) -> Corpus:
-        with self.index.lock():
-            return Corpus.load(folder) if (folder := self.index.current()) else Corpus.of([])
+        return self.index.corpus()
 
     def manifest(self, corpus: Corpus) -> Manifest | None:
         """Of the models in service. Those of a network that is now mostly gone, such as the demo's, are not."""
@@ -116,7 +93,7 @@ class Library:
     def ranker(self) -> Ranker:
         """The newest on disk. A request holds on to one, so it never sees a mix of two."""
         with self._opening:
-            versions = [shelf.current() for shelf in (self.index, self.models, self.readings)]
+            versions = [shelf.current() for shelf in (self.index.shelf, self.models, self.readings)]
             if not self._open or self._open[0] != versions:
                 corpus = self.corpus()
                 bundle = self._bundle(corpus)
