@@ -1,4 +1,4 @@
-"""A folder of immutable versions, one of them current. A reader never finds half of one."""
+"""Files and folders that are replaced whole, so that neither a reader nor a crash ever finds half of one."""
 
 import os
 import shutil
@@ -7,12 +7,31 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import BinaryIO
 
 from filelock import FileLock
 
 
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """Yields a draft that only its owner can read. If the block succeeds, that takes the place of `path`."""
+    draft = path.with_name(f".{path.name}.draft")
+    draft.unlink(missing_ok=True)  # A killed writer leaves it behind.
+    draft.touch(mode=0o600, exist_ok=False)
+    try:
+        with draft.open("wb") as file:
+            yield file
+        _flush(draft)
+        draft.replace(path)
+        _flush(path.parent)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
 @dataclass(frozen=True)
 class Shelf:
+    """A folder of immutable versions, one of them current."""
+
     folder: Path
 
     def current(self) -> Path | None:
@@ -34,13 +53,27 @@ class Shelf:
             version.mkdir()
             try:
                 yield version
-                pointer = self.folder / "next"
-                pointer.write_text(version.name)
-                for path in [*version.rglob("*"), pointer]:
-                    if path.is_file():
-                        with path.open("r+b") as file:
-                            os.fsync(file.fileno())
-                pointer.replace(self.folder / "current")
+                for path in [*version.rglob("*"), version]:
+                    _flush(path)
+                with replacing(self.folder / "current") as pointer:
+                    pointer.write(version.name.encode())
             finally:
-                for stale in set(self.folder.glob("v*")) - {self.current()}:
-                    shutil.rmtree(stale, ignore_errors=True)
+                self._remove_others()
+
+    def clear(self) -> None:
+        with self.lock():
+            (self.folder / "current").unlink(missing_ok=True)
+            self._remove_others()
+
+    def _remove_others(self) -> None:
+        for stale in set(self.folder.glob("v*")) - {self.current()}:
+            shutil.rmtree(stale, ignore_errors=True)
+
+
+def _flush(path: Path) -> None:
+    """To the disk, so that it outlasts a power cut."""
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

@@ -1,10 +1,12 @@
-"""`convene db`: the managed Neo4j."""
+"""`convene db`: the managed Neo4j, and backups."""
 
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from cli.output import AsJson, print_json
+from cli.summaries import in_all
 from convene.errors import ConveneError
 from convene.settings import Settings
 
@@ -12,7 +14,7 @@ if TYPE_CHECKING:
     from graph.managed.server import ManagedServer, State
 
 app = typer.Typer()
-db = typer.Typer(help="Look after this home's Neo4j.", no_args_is_help=True)
+db = typer.Typer(help="Look after this home's Neo4j, and back up its network.", no_args_is_help=True)
 app.add_typer(db, name="db")
 
 
@@ -40,6 +42,47 @@ def browse(as_json: AsJson = False) -> None:
     state = _start(as_json)
     if not as_json:
         webbrowser.open(state.browser_url)
+
+
+@db.command()
+def backup(file: Path, as_json: AsJson = False) -> None:
+    """Save the records, corrections, erasures, labels, sources and models in one file. Requests go on meanwhile."""
+    from etl.backup import save
+    from graph.database import connect
+
+    settings = Settings.from_environment()
+    with connect(settings) as database:
+        header = save(database, settings, file)
+    size = file.stat().st_size
+    if as_json:
+        print_json({"file": file, "records": header.records, "bytes": size})
+    else:
+        print(f"Saved {header.records:,} records in {file} ({size / 1e6:,.1f} MB).")
+
+
+@db.command()
+def restore(
+    file: Path,
+    replace: Annotated[bool, typer.Option("--replace", help="Give up the network that is here.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Bring back a backup, whole. If it is interrupted, run it again."""
+    from etl import backup
+    from graph.database import connect
+    from graph.status import counts
+    from server.library import sync
+
+    settings = Settings.from_environment()
+    with backup.opened(file) as archive, connect(settings) as database:
+        erased_since = backup.restore(database, settings, archive, replace)
+        sync(database, settings)
+        totals, made = counts(database), archive.header.made
+    if as_json:
+        print_json({"made": made.isoformat(), "erased_since": erased_since, **totals})
+        return
+    print(f"Restored the backup of {made:%Y-%m-%d %H:%M} UTC. The network holds {in_all(totals)}.")
+    if erased_since:
+        print(f"People whom you erased since then stay erased. Records that named them: {erased_since:,}.")
 
 
 def _start(as_json: bool) -> "State":

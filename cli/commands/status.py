@@ -1,9 +1,12 @@
-"""`convene status`: what the network holds, and how its sources last fared."""
+"""`convene status`: what the network holds, its models, and how its sources last fared."""
+
+from typing import Any
 
 import typer
 
 from cli.output import AsJson, print_json
 from cli.summaries import in_all, in_brief
+from convene.errors import ConveneError
 from convene.settings import Settings
 
 RUNS_SHOWN = 10
@@ -13,7 +16,7 @@ app = typer.Typer()
 
 @app.command()
 def status(as_json: AsJson = False) -> None:
-    """Show what the network holds, its sources, and the latest loads and refreshes."""
+    """Show what the network holds, its models and sources, and the latest loads and refreshes."""
     import msgspec
 
     from etl import runs, sources
@@ -25,18 +28,17 @@ def status(as_json: AsJson = False) -> None:
         totals, records, registered = counts(database), records_by_source(database), sources.registered(database)
     names = sorted({*records, *registered})
     latest = runs.history(settings)[::-1][:RUNS_SHOWN]
+    models = _models(settings)
     if as_json:
         details = msgspec.to_builtins(registered)
         listed = [{"name": name, "records": records.get(name, 0), **details.get(name, {})} for name in names]
-        print_json({**totals, "home": settings.home, "sources": listed, "runs": msgspec.to_builtins(latest)})
+        runs_listed = msgspec.to_builtins(latest)
+        print_json({**totals, "home": settings.home, "models": models, "sources": listed, "runs": runs_listed})
         return
     print(f"The network in {settings.home} holds {in_all(totals)}.")
     if totals["experts"]:
-        print(
-            "It has {expertise:,} areas of expertise, {organizations:,} organizations and {ties:,} ties.".format(
-                **totals
-            )
-        )
+        print("It has {expertise:,} areas of expertise, {organizations:,} organizations".format_map(totals), end="")
+        print(f" and {totals['ties']:,} ties.\n{_in_words(models)}")
     else:
         print("Load your records with `convene ingest PATH`.")
     if totals["likely_duplicates"]:
@@ -49,3 +51,32 @@ def status(as_json: AsJson = False) -> None:
         print("\nLatest runs")
     for run in latest:
         print(f"  {run.started:%Y-%m-%d %H:%M} UTC  {run.command} {run.source}, {run.seconds:g} s: {in_brief(run)}")
+
+
+def _models(settings: Settings) -> dict[str, Any] | None:
+    """Those in service, or why they cannot be used."""
+    import msgspec
+
+    from convene.shelf import Shelf
+    from ml.manifest import Manifest
+    from server.indexing import Index
+
+    try:
+        with (shelf := Shelf(settings.home / "models")).lock():
+            manifest = Manifest.load(folder) if (folder := shelf.current()) else None
+        manifest = manifest if manifest and manifest.share_kept(Index(settings).corpus()) >= 0.5 else None
+    except ConveneError as error:
+        return {"error": str(error)}
+    shown = ("trained_at", "recipe", "t5", "works", "validation")
+    return manifest and {field: msgspec.to_builtins(getattr(manifest, field)) for field in shown}
+
+
+def _in_words(models: dict[str, Any] | None) -> str:
+    if not models:
+        return "No trained models are in service. `convene train --quick` makes the answers better."
+    if "error" in models:
+        return str(models["error"])
+    return (
+        "The models in service were trained at {trained_at} on {works:,} works, by the {recipe} recipe. "
+        "Their nDCG@10 is {validation[score]:.3f}, {validation[gain]:+.3f} against untrained retrieval."
+    ).format_map(models)

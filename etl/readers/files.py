@@ -130,9 +130,14 @@ def _is_data(name: str) -> bool:
     return not any(part.startswith(".") for part in path.parts) and bool(_DATA_FILE.fullmatch(path.name))
 
 
+def allowed_bytes(path: Path) -> int:
+    """How much a compressed file may hold."""
+    return max(ALWAYS_ALLOWED_BYTES, MAX_EXPANSION * path.stat().st_size)
+
+
 def _unpacked(path: Path) -> Iterator[File]:
     name = str(path)
-    allowed = max(ALWAYS_ALLOWED_BYTES, MAX_EXPANSION * path.stat().st_size)
+    allowed = allowed_bytes(path)
     try:
         stream = xopen(path, "rb", threads=0)
     except OSError as error:

@@ -19,13 +19,6 @@ def generate(data: Path) -> str:
     return password
 
 
-def save(password: str, password_file: Path) -> None:
-    draft = password_file.with_suffix(".new")
-    draft.touch(mode=0o600)
-    draft.write_text(password)
-    draft.replace(password_file)
-
-
 def _credentials(password: str) -> str:
     """What `neo4j-admin dbms set-initial-password` writes, with no second JVM and no password in the process list."""
     salt = secrets.token_bytes(32)

@@ -33,6 +33,8 @@ class State:
     http_port: int = 0
     pid: int | None = None
     """Set once the server answers."""
+    is_wanted: bool = False
+    """It has been started, and not stopped on purpose."""
 
     @property
     def uri(self) -> str:
@@ -53,9 +55,11 @@ class ManagedServer:
         self._data = self.folder / "data"
         self._store = self._data / "databases" / "neo4j"
         self._next_store = self.folder / "next-store"
+        self._scratch = self.folder / "scratch"
         self._store_unfinished = self.folder / "store-unfinished"
         # A process id alone proves nothing: ids are reused, and a home can be copied.
-        self._signature = f"--home-dir={self.folder}"
+        self._server_mark = f"--home-dir={self.folder}"
+        self._importer_mark = f"-Djava.io.tmpdir={self._scratch / 'tmp'}"
 
     @property
     def auth(self) -> tuple[str, str]:
@@ -63,7 +67,7 @@ class ManagedServer:
 
     def running(self) -> State | None:
         state = self._state()
-        return state if state.pid and self._is_server(state.pid) else None
+        return state if state.pid and _is_marked(state.pid, {self._server_mark}) else None
 
     def start(self) -> State:
         """Returns when the server answers, at once if it already does."""
@@ -77,7 +81,15 @@ class ManagedServer:
         if not self.folder.exists():
             return False
         with self._lock():
+            self._save(replace(self._state(), is_wanted=False))
             return self._stop()
+
+    def revive(self) -> None:
+        """Starts it again if it died, or if a command died while restarting it."""
+        if self._state().is_wanted and not self.running():
+            with self._lock():
+                if self._state().is_wanted:
+                    self._start()
 
     def import_store(self, arguments: Sequence[str]) -> None:
         """Replaces the graph by what `neo4j-admin database import full ARGUMENTS` builds, or leaves it as it was."""
@@ -110,7 +122,7 @@ class ManagedServer:
         conf = _write_conf(self.folder, state)
         with self._log.open("w") as log:
             process = subprocess.Popen(
-                [*command, self._signature, f"--config-dir={conf}", "--console-mode"],
+                [*command, self._server_mark, f"--config-dir={conf}", "--console-mode"],
                 cwd=self.folder,
                 stdin=subprocess.DEVNULL,
                 stdout=log,
@@ -122,8 +134,8 @@ class ManagedServer:
         # Neo4j cannot recover a database that it was killed while creating, so only now do they count as made.
         self._store_unfinished.unlink(missing_ok=True)
         if new_password:
-            password.save(new_password, self.password_file)
-        return self._save(replace(state, pid=process.pid))
+            _write(self.password_file, new_password)
+        return self._save(replace(state, pid=process.pid, is_wanted=True))
 
     def _await_start(self, process: subprocess.Popen[bytes]) -> None:
         from convene.progress import progress
@@ -139,8 +151,9 @@ class ManagedServer:
         raise UnavailableError(f"Neo4j did not start: {cause}. See {self._log}, then try again.")
 
     def _stop(self) -> bool:
+        """Also ends and clears away an import whose command was killed."""
         self._save(replace(self._state(), pid=None))
-        pids = [pid for pid in psutil.pids() if self._is_server(pid)]
+        pids = [pid for pid in psutil.pids() if _is_marked(pid, {self._server_mark, self._importer_mark})]
         for pid in pids:
             with suppress(psutil.NoSuchProcess):
                 process = psutil.Process(pid)
@@ -150,17 +163,16 @@ class ManagedServer:
                     if time.monotonic() > deadline:
                         process.kill()
                     time.sleep(POLL_SECONDS)
+        shutil.rmtree(self._scratch, ignore_errors=True)
         return bool(pids)
 
     def _build_store(self, arguments: list[str]) -> None:
         """Builds in a scratch home, so that only a whole store is ever named the next one."""
-        for stale in self.folder.glob("scratch-*"):
-            shutil.rmtree(stale, ignore_errors=True)
-        scratch = self.folder / f"scratch-{os.getpid()}"
+        scratch, class_path = self._scratch, jars.fetch(self._settings, jars.pinned())
         conf = _write_conf(scratch, self._state())
         try:
             result = subprocess.run(
-                [*_java(scratch, jars.fetch(self._settings, jars.pinned()), "org.neo4j.cli.AdminTool"), *arguments],
+                [*_java(scratch, class_path, "org.neo4j.cli.AdminTool"), *arguments],
                 cwd=scratch,
                 env=os.environ | {"NEO4J_HOME": str(scratch), "NEO4J_CONF": str(conf)},
                 stdin=subprocess.DEVNULL,
@@ -186,12 +198,6 @@ class ManagedServer:
         if not self._store.exists():
             self._store_unfinished.touch()
 
-    def _is_server(self, pid: int) -> bool:
-        try:
-            return self._signature in psutil.Process(pid).cmdline()
-        except psutil.Error:
-            return False
-
     def _state(self) -> State:
         try:
             return State(**json.loads(self._state_file.read_text()))
@@ -199,10 +205,22 @@ class ManagedServer:
             return State()
 
     def _save(self, state: State) -> State:
-        draft = self._state_file.with_suffix(".new")
-        draft.write_text(json.dumps(asdict(state)))
-        draft.replace(self._state_file)
+        _write(self._state_file, json.dumps(asdict(state)))
         return state
+
+
+def _write(path: Path, text: str) -> None:
+    from convene.shelf import replacing
+
+    with replacing(path) as file:
+        file.write(text.encode())
+
+
+def _is_marked(pid: int, marks: set[str]) -> bool:
+    try:
+        return not marks.isdisjoint(psutil.Process(pid).cmdline())
+    except psutil.Error:
+        return False
 
 
 def _java(home: Path, class_path: list[Path], main_class: str) -> list[str]:
