@@ -6,6 +6,7 @@ import re
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from typing import Any, Self
 
 import neo4j
@@ -38,7 +39,7 @@ def connect(settings: Settings) -> "Database":
     """Starts the managed server if it is needed, and brings the schema up to date."""
     database = Database(settings)
     try:
-        _migrate(database)
+        database.migrate()
     except BaseException:
         database.close()
         raise
@@ -46,21 +47,38 @@ def connect(settings: Settings) -> "Database":
 
 
 class Database:
-    """Safe to share between threads. It reconnects by itself when its server comes back."""
+    """Safe to share between threads. It connects on first use, and again by itself when its server comes back."""
 
     def __init__(self, settings: Settings) -> None:
         self.server = None if settings.neo4j_uri else ManagedServer(settings)
         """The managed server, where that is the one in use."""
-        self._name: str | None = None
-        self._bookmarks = None
+        self._settings = settings
+        self._name = "neo4j" if self.server else None
+        # In a cluster, a read waits for the writes that this process has made.
+        self._bookmarks = None if self.server else neo4j.GraphDatabase.bookmark_manager()
+
+    @cached_property
+    def _driver(self) -> neo4j.Driver:
         if self.server:
-            self._driver = _driver(self.server.start().uri, self.server.auth, resolver=self._managed_address)
-            self._name = "neo4j"
-        else:
-            auth = (settings.neo4j_user, settings.neo4j_password) if settings.neo4j_password else None
-            self._driver = _driver(str(settings.neo4j_uri), auth)
-            # In a cluster, a read waits for the writes that this process has made.
-            self._bookmarks = neo4j.GraphDatabase.bookmark_manager()
+            return _driver(self.server.start().uri, self.server.auth, resolver=self._managed_address)
+        user, password = self._settings.neo4j_user, self._settings.neo4j_password
+        return _driver(str(self._settings.neo4j_uri), (user, password) if password else None)
+
+    @property
+    def is_new(self) -> bool:
+        """The managed server has never run, so the graph is known to be empty without starting it."""
+        return bool(self.server and not self.server.has_store)
+
+    def migrate(self) -> None:
+        """Processes that migrate at once can deadlock. Neo4j lets one go on, and the others come after it."""
+        for attempt in range(1, MIGRATION_ATTEMPTS):
+            try:
+                return migrate(self)
+            except UnavailableError as error:
+                if not isinstance(error.__cause__, TransientError):
+                    raise
+                time.sleep(random.uniform(0, attempt / 4))
+        return migrate(self)
 
     def read(self, query: str, /, **parameters: Any) -> list[neo4j.Record]:
         """One round trip, in a session that cannot write."""
@@ -99,10 +117,11 @@ class Database:
         if not self.server:
             raise ConveneError("The bulk importer needs the managed server. Unset CONVENE_NEO4J_URI.")
         self.server.import_store(arguments)
-        _migrate(self)
+        self.migrate()
 
     def close(self) -> None:
-        self._driver.close()
+        if "_driver" in vars(self):
+            self._driver.close()
 
     def __enter__(self) -> Self:
         return self
@@ -153,18 +172,6 @@ class Database:
             raise UnavailableError(
                 f"Cannot reach Neo4j: {str(error).splitlines()[0].rstrip(':.')}. {remedy}"
             ) from error
-
-
-def _migrate(database: Database) -> None:
-    """Processes that migrate at once can deadlock. Neo4j lets one go on, and the others come after it."""
-    for attempt in range(1, MIGRATION_ATTEMPTS):
-        try:
-            return migrate(database)
-        except UnavailableError as error:
-            if not isinstance(error.__cause__, TransientError):
-                raise
-            time.sleep(random.uniform(0, attempt / 4))
-    return migrate(database)
 
 
 def _driver(uri: str, auth: tuple[str, str] | None, **options: Any) -> neo4j.Driver:
