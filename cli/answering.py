@@ -15,11 +15,12 @@ if TYPE_CHECKING:
     from server.pipeline import Pipeline
 
 PROBE_SECONDS = 2
+CATCH_UP_SECONDS = 60
 
 
 @contextmanager
 def answering(settings: Settings) -> Iterator["Pipeline | Client"]:
-    with _running_server(settings) or open_pipeline(settings) as service:
+    with _running_server(settings, PROBE_SECONDS) or open_pipeline(settings) as service:
         yield service
 
 
@@ -49,8 +50,26 @@ def announcing(settings: Settings, port: int, token: str) -> Iterator[None]:
                 path.unlink()
 
 
-def _running_server(settings: Settings) -> "Client | None":
-    """A killed server leaves its notice behind, and another home's may have its port by now, but not its token."""
+@contextmanager
+def keeping_server_current(settings: Settings) -> Iterator[None]:
+    """A command that publishes an index or models ends only once this home's server answers from them."""
+
+    def published() -> dict[Path, int]:
+        return {pointer: pointer.stat().st_mtime_ns for pointer in settings.home.glob("*/current")}
+
+    before = published()
+    try:
+        yield
+    finally:
+        if published() != before and (client := _running_server(settings, CATCH_UP_SECONDS)):
+            client.close()
+
+
+def _running_server(settings: Settings, seconds: float) -> "Client | None":
+    """Asks for its status, for which it first opens whatever is new.
+
+    A killed server leaves its notice behind, and another home's may have its port by now, but not its token.
+    """
     try:
         notice = json.loads(_notice(settings).read_bytes())
     except (OSError, ValueError):
@@ -63,7 +82,7 @@ def _running_server(settings: Settings) -> "Client | None":
         return None
     address = f"127.0.0.1:{notice['port']}"
     try:
-        with Client(address, PROBE_SECONDS, notice["token"]) as probe:
+        with Client(address, seconds, notice["token"]) as probe:
             probe.get_status()
     except ConveneError:
         return None

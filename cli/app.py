@@ -7,20 +7,29 @@ import sys
 import typer
 
 from cli import commands
+from cli.answering import keeping_server_current
 from convene.errors import ConveneError
+from convene.settings import Settings
 
-app = typer.Typer(
-    help="Describe a task, get the team for it, with reasons.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-)
-for module in pkgutil.iter_modules(commands.__path__, f"{commands.__name__}."):
-    app.add_typer(importlib.import_module(module.name).app)
+
+def application(command: str = "") -> typer.Typer:
+    """With every command, or only those of the module that is named after `command`, which starts sooner."""
+    app = typer.Typer(
+        help="Describe a task, get the team for it, with reasons.",
+        callback=lambda: None,  # Without one, a lone command would not be called by its name.
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+    )
+    modules = [module.name for module in pkgutil.iter_modules(commands.__path__)]
+    for name in [command] if command in modules else modules:
+        app.add_typer(importlib.import_module(f"{commands.__name__}.{name}").app)
+    return app
 
 
 def main() -> None:
     try:
-        app()
+        with keeping_server_current(Settings.from_environment()):
+            application(*sys.argv[1:2])()
     except (ConveneError, OSError) as error:
         sys.exit(f"convene: {error}")

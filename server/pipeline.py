@@ -1,10 +1,12 @@
 """The requests that Convene answers. gRPC, the command line and the evaluator all come through here."""
 
-from typing import NamedTuple
+from copy import copy
+from typing import NamedTuple, Self
 
 from convene.errors import InvalidInputError
 from convene.v1 import convene_pb2 as pb
 from graph import connectivity, evidence
+from ml.ranker import Ranker
 from server import limits
 from server.library import Library
 from server.teams import conflicts, impasse, naming, reviewing
@@ -30,9 +32,20 @@ class Pipeline:
     def __init__(self, library: Library) -> None:
         self.library = library
         self.database = library.database
+        self.ranker = library.ranker
+        """The newest on disk, which a request may have to open."""
+
+    def keeping(self, ranker: Ranker) -> Self:
+        """A pipeline that answers from this index and these models, whatever is published later."""
+        kept = copy(self)
+        kept.ranker = lambda: ranker
+        return kept
+
+    def _brief(self, request: pb.FormTeamRequest) -> Brief:
+        return Brief(self.database, self.ranker(), request)
 
     def form_team(self, request: pb.FormTeamRequest) -> pb.FormTeamResponse:
-        brief = Brief(self.library, request)
+        brief = self._brief(request)
         response = pb.FormTeamResponse(aspects=[aspect.name for aspect in brief.ranking.aspects])
         if not brief.ranking.match.is_found:
             response.note = NO_MATCH
@@ -50,7 +63,7 @@ class Pipeline:
     def find_experts(self, request: pb.FindExpertsRequest) -> pb.FindExpertsResponse:
         top = limits.check("top", request.top, limits.EXPERTS) or len(request.among) or 10
         shared = ("task", "skills", "generator", "constraints", "spread", "exclude")
-        brief = Brief(self.library, pb.FormTeamRequest(**{field: getattr(request, field) for field in shared}))
+        brief = self._brief(pb.FormTeamRequest(**{field: getattr(request, field) for field in shared}))
         ids = brief.by_score(brief.resolve(request.among)) if request.among else best_eligible(brief, top)
         reasons = Reasons(brief)
         response = pb.FindExpertsResponse(
@@ -70,11 +83,11 @@ class Pipeline:
         return pb.FindPeopleResponse(people=[one.person for one in found[: limits.NAMESAKES]])
 
     def score_team(self, request: pb.ScoreTeamRequest) -> pb.ScoreTeamResponse:
-        return reviewing.score(Brief(self.library, request.brief), request.members)
+        return reviewing.score(self._brief(request.brief), request.members)
 
     def replace_member(self, request: pb.ReplaceMemberRequest) -> pb.ReplaceMemberResponse:
         top = limits.check("top", request.top, limits.SUBSTITUTES) or 5
-        return reviewing.replace(Brief(self.library, request.brief), request.members, request.leaving, top)
+        return reviewing.replace(self._brief(request.brief), request.members, request.leaving, top)
 
     def explain(self, request: pb.ExplainRequest) -> pb.ExplainResponse:
         people, asked = list(naming.people(self.database, request.people)), request.brief
@@ -83,7 +96,7 @@ class Pipeline:
             raise InvalidInputError("Name two different people, or give a task and one or two people.")
         response = pb.ExplainResponse()
         if has_task:
-            response = reviewing.explain(Brief(self.library, asked), people, request.members)
+            response = reviewing.explain(self._brief(asked), people, request.members)
         if len(people) == 2:
             response.path.extend(conflicts.link(**row) for row in connectivity.path(self.database, *people))
             if not response.path:
@@ -95,10 +108,10 @@ class Pipeline:
         return conflicts.check(self.database, request)
 
     def assign_panels(self, request: pb.AssignPanelsRequest) -> pb.AssignPanelsResponse:
-        return Assignment(self.library, request).response()
+        return Assignment(self.database, self.ranker(), request).response()
 
     def shortlist(self, request: pb.FormTeamRequest, top: int) -> Shortlisting:
-        brief = Brief(self.library, request)
+        brief = self._brief(request)
         if not brief.ranking.match.is_found:
             return Shortlisting({}, [])
         shortlist, teams, _ = form(brief, 1)

@@ -19,8 +19,9 @@ def serve(
     ] = None,
     host: Annotated[str, typer.Option(help="Where to listen. Beyond loopback it needs a token and TLS.")] = "127.0.0.1",
     workers: Annotated[
-        int, typer.Option(min=1, max=64, envvar="CONVENE_WORKERS", help="Processes that answer. Each opens the models.")
-    ] = 1,
+        int | None,
+        typer.Option(min=1, max=64, envvar="CONVENE_WORKERS", help="Processes that answer. By default, by the cores."),
+    ] = None,
     queue: Annotated[int, typer.Option(min=0, max=1000, help="Requests that may wait. More are refused.")] = 64,
     as_json: AsJson = False,
 ) -> None:
@@ -33,6 +34,7 @@ def serve(
     from cli.serving import serving
     from server.service.access import Access
     from server.service.telemetry import logger
+    from server.service.workers import USUAL_WORKERS
 
     access = Access.from_environment(host)
     logger.addHandler(logging.StreamHandler())
@@ -41,7 +43,7 @@ def serve(
     with open_pipeline(Settings.from_environment()) as pipeline:
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: stopping.set())
-        with serving(pipeline, access, port, web_port, workers, queue) as addresses:
+        with serving(pipeline, access, port, web_port, workers or USUAL_WORKERS, queue) as addresses:
             words = f"Serving gRPC on {addresses.grpc}\nThe web page is at {addresses.web}"
             print(json.dumps(addresses._asdict()) if as_json else words, flush=True)
             stopping.wait()

@@ -52,7 +52,7 @@ class DirectoryServiceServicer:
     """
 
     def GetStatus(self, request, context):
-        """Counts the network, and names the models in service.
+        """Counts the network, and names the models in service. Once it returns, the newest index and models answer.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

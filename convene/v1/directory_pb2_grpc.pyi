@@ -34,7 +34,7 @@ class DirectoryServiceStub:
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> DirectoryServiceAsyncStub: ...
     GetStatus: _grpc.UnaryUnaryMultiCallable[_directory_pb2.GetStatusRequest, _directory_pb2.GetStatusResponse]
-    """Counts the network, and names the models in service."""
+    """Counts the network, and names the models in service. Once it returns, the newest index and models answer."""
     ListExperts: _grpc.UnaryUnaryMultiCallable[_directory_pb2.ListExpertsRequest, _directory_pb2.ListExpertsResponse]
     """Lists everyone, a page at a time."""
 
@@ -44,7 +44,7 @@ class DirectoryServiceAsyncStub(DirectoryServiceStub):
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     GetStatus: _aio.UnaryUnaryMultiCallable[_directory_pb2.GetStatusRequest, _directory_pb2.GetStatusResponse]  # type: ignore[assignment]
-    """Counts the network, and names the models in service."""
+    """Counts the network, and names the models in service. Once it returns, the newest index and models answer."""
     ListExperts: _aio.UnaryUnaryMultiCallable[_directory_pb2.ListExpertsRequest, _directory_pb2.ListExpertsResponse]  # type: ignore[assignment]
     """Lists everyone, a page at a time."""
 
@@ -57,7 +57,7 @@ class DirectoryServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _directory_pb2.GetStatusRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_directory_pb2.GetStatusResponse, _abc.Awaitable[_directory_pb2.GetStatusResponse]]:
-        """Counts the network, and names the models in service."""
+        """Counts the network, and names the models in service. Once it returns, the newest index and models answer."""
 
     @_abc_1.abstractmethod
     def ListExperts(

@@ -1,9 +1,11 @@
 """Answers readers' requests in this process."""
 
 import re
+import threading
 from collections.abc import Callable
 from contextlib import suppress
 from copy import copy
+from pathlib import Path
 from typing import Protocol
 
 import xxhash
@@ -13,6 +15,7 @@ from convene.errors import InvalidInputError, NotFoundError
 from convene.v1 import convene_pb2 as pb
 from convene.v1 import directory_pb2
 from graph import listing, status, works
+from ml.ranker import Ranker
 from server import limits
 from server.pipeline import Pipeline
 from server.service.validation import invalid
@@ -28,7 +31,7 @@ class Answerer(Protocol):
     def answer(self, method: str, request: Message) -> Message: ...
 
     def prepare(self) -> None:
-        """Opens the newest index and models, so that no request waits for them. Raises if that fails."""
+        """Opens the newest index and models, while requests go on with those before. Raises if that fails."""
 
 
 class Desk:
@@ -36,33 +39,26 @@ class Desk:
     """Enough threads to overlap the waits for Neo4j, and to let short requests pass a long one."""
 
     def __init__(self, pipeline: Pipeline) -> None:
-        self._pipeline, self._library, self._database = pipeline, pipeline.library, pipeline.database
-        self._is_warm = False
+        self.pipeline, self._library, self._database = pipeline, pipeline.library, pipeline.database
+        self._preparing = threading.Lock()
+        self._ranker: Ranker | None = None
+        self._models: Path | None = None
 
     def answer(self, method: str, request: Message) -> Message:
-        answer: Callable[[Message], Message] = getattr(self, method, None) or getattr(self._pipeline, method)
+        answer: Callable[[Message], Message] = getattr(self, method, None) or getattr(self.pipeline, method)
         return answer(request)
 
     def prepare(self) -> None:
-        corpus = self._library.ranker().corpus
-        if not self._is_warm and len(corpus):
-            self._is_warm = True
-            for work in works.by_id(self._database, [corpus.ids[0]]).values():
-                with suppress(InvalidInputError, NotFoundError):
-                    self._warm_up(work.text[:WARM_UP_CHARACTERS])
-
-    def _warm_up(self, task: str) -> None:
-        """Neo4j plans each query, and torch each kernel, on first use."""
-        self.get_status(directory_pb2.GetStatusRequest())
-        self._pipeline.form_team(pb.FormTeamRequest(task=task))
-        for expert in self._pipeline.find_experts(pb.FindExpertsRequest(task=task, top=1)).experts:
-            self._pipeline.get_expert(pb.GetExpertRequest(id=expert.id))
-            self._pipeline.find_people(pb.FindPeopleRequest(query=expert.id))
+        with self._preparing:
+            models, ranker = self._library.models.current(), self._library.ranker()
+            if ranker is not self._ranker:
+                _warm_up(pipeline := self.pipeline.keeping(ranker))
+                self.pipeline, self._ranker, self._models = pipeline, ranker, models if ranker.models else None
 
     def find_experts(self, request: pb.FindExpertsRequest) -> pb.FindExpertsResponse:
         """A page token is a digest of the question and a place in its answer, so any replica can take it."""
         if request.among and not (request.top or request.page_token):
-            return self._pipeline.find_experts(request)
+            return self.pipeline.find_experts(request)
         size = limits.check("top", request.top, limits.EXPERTS) or USUAL_TOP
         whole = copy(request)
         whole.page_token, whole.top = "", 0
@@ -73,7 +69,7 @@ class Desk:
         start = int(place[1] or 0)
         end = start + size
         whole.top = min(end + 1, limits.EXPERTS)
-        response = self._pipeline.find_experts(whole)
+        response = self.pipeline.find_experts(whole)
         if len(response.experts) > end:
             response.next_page_token = f"{question}{end}"
         del response.experts[end:], response.experts[:start]
@@ -81,14 +77,13 @@ class Desk:
 
     def get_status(self, _: directory_pb2.GetStatusRequest) -> directory_pb2.GetStatusResponse:
         counts = status.counts(self._database)
-        models = self._library.ranker().models and self._library.models.current()
         return directory_pb2.GetStatusResponse(
             papers=counts["papers"],
             experts=counts["experts"],
             authorships=counts["authorships"],
             ties=counts["ties"],
             organizations=counts["organizations"],
-            models=models.name if models else "",
+            models=self._models.name if self._models else "",
         )
 
     def list_experts(self, request: directory_pb2.ListExpertsRequest) -> directory_pb2.ListExpertsResponse:
@@ -102,3 +97,15 @@ class Desk:
             experts=[directory_pb2.Listing(**row) for row in rows[:size]],
             next_page_token=rows[size - 1]["id"].encode().hex() if len(rows) > size else "",
         )
+
+
+def _warm_up(pipeline: Pipeline) -> None:
+    """On first use, Neo4j plans each query, each kernel is loaded, and the index derives its sums."""
+    status.counts(pipeline.database)
+    for work in works.by_id(pipeline.database, pipeline.ranker().corpus.ids[:1]).values():
+        task = work.text[:WARM_UP_CHARACTERS]
+        with suppress(InvalidInputError, NotFoundError):
+            pipeline.form_team(pb.FormTeamRequest(task=task))
+            for expert in pipeline.find_experts(pb.FindExpertsRequest(task=task, top=1)).experts:
+                pipeline.get_expert(pb.GetExpertRequest(id=expert.id))
+                pipeline.find_people(pb.FindPeopleRequest(query=expert.id))

@@ -5,7 +5,7 @@ import re
 import secrets
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 from typing import cast
@@ -14,6 +14,7 @@ from google.protobuf.descriptor import MethodDescriptor
 from google.protobuf.message import Message
 from grpc import StatusCode
 
+from convene.errors import ConveneError
 from convene.stages import Watch, watched
 from convene.v1 import admin_pb2, batch_pb2, convene_pb2, directory_pb2
 from server.library import Library
@@ -30,6 +31,7 @@ CONVENE, DIRECTORY, BATCH, ADMIN = SERVICES = [
     for module in (convene_pb2, directory_pb2, batch_pb2, admin_pb2)
     for service in module.DESCRIPTOR.services_by_name.values()
 ]
+GET_STATUS = DIRECTORY.methods_by_name["GetStatus"]
 WAITING = 64
 CHANGES_WAITING = 8
 REQUEST_ID = re.compile(r"[\w.-]{1,64}", re.ASCII)
@@ -64,11 +66,15 @@ class Front:
         is_change = method.containing_service is ADMIN
         with self._accounted(method.name, caller):
             self.access.admit(caller.authorization, as_admin=is_change)
+            if method is GET_STATUS:
+                self._catch_up()
             if not is_change:
                 return self._read(_snake_case(method.name), request)
             validate(request)
             with self._changes.turn(), watched(Watch(lambda: False)):  # A change is never left half done.
-                return cast(Message, getattr(self._administration, _snake_case(method.name))(request))
+                response = cast(Message, getattr(self._administration, _snake_case(method.name))(request))
+                self._catch_up()
+                return response
 
     def follow(self, method: MethodDescriptor, request: Message, caller: Caller) -> Iterator[Message]:
         with self._accounted(method.name, caller):
@@ -96,6 +102,11 @@ class Front:
         validate(request)
         with self._readers.turn():
             return self._answerer.answer(method, request)
+
+    def _catch_up(self) -> None:
+        """Returns once every request is answered from the newest index and models. Health reports a failure."""
+        with suppress(ConveneError, OSError):
+            self._answerer.prepare()
 
     @contextmanager
     def _accounted(self, method: str, caller: Caller) -> Iterator[None]:

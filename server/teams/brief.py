@@ -10,10 +10,11 @@ from convene.errors import ConveneError, InvalidInputError
 from convene.stages import stage
 from convene.v1 import convene_pb2 as pb
 from graph import conflicts, lookup
+from graph.database import Database
 from graph.lookup import Facts
 from ml.arrays import Floats
+from ml.ranker import Ranker
 from server import limits
-from server.library import Library
 from server.ranking import Ranking
 from server.teams import naming
 from server.teams.conflicts import since_year
@@ -23,12 +24,11 @@ WIDENING = 4
 
 
 class Brief:
-    def __init__(self, library: Library, request: pb.FormTeamRequest) -> None:
+    def __init__(self, database: Database, ranker: Ranker, request: pb.FormTeamRequest) -> None:
         limits.check_team_request(request)
-        self.database, self.request = library.database, deepcopy(request)
+        self.database, self.request = database, deepcopy(request)
         constraints = self.request.constraints
         task = limits.task_of(request.task, [*request.skills, *constraints.required_skills])
-        ranker = library.ranker()
         if not len(ranker.corpus):
             raise ConveneError("The network is empty. Load records with `convene ingest PATH`, or try `convene demo`.")
         self.ranking = Ranking(self.database, ranker, task, request.generator)

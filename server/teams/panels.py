@@ -12,11 +12,11 @@ from convene.progress import progress, track
 from convene.stages import stage
 from convene.v1 import convene_pb2 as pb
 from graph import lookup
+from graph.database import Database
 from graph.lookup import Facts
-from ml.ranker import POOL_SIZE
+from ml.ranker import POOL_SIZE, Ranker
 from ml.seating import Bench, seat
 from server import limits
-from server.library import Library
 from server.teams import naming
 from server.teams.brief import NO_MATCH, WIDENING, Brief
 from server.teams.reasons import Reasons, name_all
@@ -45,18 +45,18 @@ class _Case:
 
 
 class Assignment:
-    def __init__(self, library: Library, request: pb.AssignPanelsRequest) -> None:
+    def __init__(self, database: Database, ranker: Ranker, request: pb.AssignPanelsRequest) -> None:
         limits.check_panels_request(request)
-        self._library, self._request = library, request
+        self._database, self._ranker, self._request = database, ranker, request
         self._load = request.max_load or USUAL_LOAD
         self._facts: dict[str, Facts] = {}
         self._loads: dict[str, int] = {}
         named = [reviewer.person for reviewer in request.reviewers]
         named += [applicant for proposal in request.proposals for applicant in proposal.applicants]
-        self._meant = {id: [id] for id in lookup.names(library.database, set(named))}
+        self._meant = {id: [id] for id in lookup.names(database, set(named))}
         """Whom each name may mean. Ids are the usual case, and take one query between them."""
         for reviewer in request.reviewers:
-            (id,) = self._meant.get(reviewer.person) or naming.people(library.database, [reviewer.person])
+            (id,) = self._meant.get(reviewer.person) or naming.people(database, [reviewer.person])
             self._loads[id] = reviewer.max_load if reviewer.HasField("max_load") else self._load
         self._check_capacity()
 
@@ -73,7 +73,7 @@ class Assignment:
 
         response = pb.AssignPanelsResponse(panels=map(_panel, proposals, cases, panels))
         response.empty_seats = sum(map(self._size, proposals)) - sum(map(len, panels))
-        name_all(self._library.database, [member for panel in response.panels for member in panel.members])
+        name_all(self._database, [member for panel in response.panels for member in panel.members])
         duties = defaultdict(list)
         for panel in response.panels:
             for member in panel.members:
@@ -90,7 +90,7 @@ class Assignment:
 
     def _check_capacity(self) -> None:
         seats = sum(map(self._size, self._request.proposals))
-        people = len(self._loads) or len(self._library.ranker().corpus.members.labels)
+        people = len(self._loads) or len(self._ranker.corpus.members.labels)
         if people and seats > (capacity := sum(self._loads.values()) if self._loads else people * self._load):
             raise InvalidInputError(
                 f"The panels have {seats:,} seats, and the {people:,} reviewers can take only {capacity:,}. "
@@ -142,7 +142,6 @@ class Assignment:
         )
 
     def _brief(self, proposal: pb.Proposal, notes: list[str]) -> Brief:
-        database = self._library.database
         request = pb.FormTeamRequest(
             task=proposal.task,
             skills=proposal.skills,
@@ -155,7 +154,7 @@ class Assignment:
         )
         for text in proposal.applicants:
             if text not in self._meant:
-                self._meant[text] = [one.person.id for one in naming.find(database, text)]
+                self._meant[text] = [one.person.id for one in naming.find(self._database, text)]
             request.constraints.independent_of.extend(found := self._meant[text])
             if not found:
                 notes.append(f"The applicant {text} is not in the network, so their co-authors are not known.")
@@ -163,9 +162,9 @@ class Assignment:
                 notes.append(f"The applicant {text} may be any of {len(found)} people, and all of them count.")
         if not (proposal.applicants or proposal.organizations or self._request.constraints.independent_of):
             notes.append("No applicant is named, so no conflict with one was checked.")
-        brief = Brief(self._library, request)
+        brief = Brief(self._database, self._ranker, request)
         brief.facts = self._facts
-        organizations = {text: naming.organizations_like(database, text) for text in proposal.organizations}
+        organizations = {text: naming.organizations_like(self._database, text) for text in proposal.organizations}
         brief.applicant_organizations = {key for found in organizations.values() for key in found}
         notes += [
             f"No organization in the network is named like {text}."

@@ -125,6 +125,16 @@ def test_commands_use_the_running_server(server, local, run_convene):
     assert stat.S_IMODE((server.settings.home / "server.json").stat().st_mode) == 0o600
 
 
+def test_what_a_command_loads_is_served_once_it_has_ended(server, run_convene, tmp_path):
+    grant = {"id": "g0", "title": "Bilby tunnels", "authors": [{"id": "bea", "name": "Bea Example"}]}
+    (file := tmp_path / "bilbies.jsonl").write_text(json.dumps(grant))
+    before = server.log.read_text().count('"GetStatus"')
+    run_convene(server.settings, "ingest", file)
+
+    assert found(server.client, "bilby") == ["bea"]
+    assert server.log.read_text().count('"GetStatus"') == before + 1
+
+
 def test_commands_pass_over_another_homes_server_on_a_stale_port(server, tmp_path):
     other = replace(server.settings, home=tmp_path)
     with announcing(other, int(server.grpc.rpartition(":")[2]), "of-a-server-long-gone"), answering(other) as service:

@@ -6,6 +6,7 @@ import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
+from copy import copy
 from dataclasses import replace
 from urllib.parse import urlsplit
 
@@ -120,6 +121,24 @@ def test_shutdown_finishes_calls_under_way_and_takes_no_more(held):
         eventually(lambda: held.stub.GetExpert.future(pb.GetExpertRequest(id="demo-001")).exception())
         held.door.set()
     assert call.result().teams
+
+
+def test_requests_go_on_while_a_new_index_opens_and_the_status_waits_for_it(institute, monkeypatch):
+    opening, opened, newest = threading.Event(), threading.Event(), copy(institute.library.ranker())
+
+    def open_slowly():
+        opening.set()
+        opened.wait(60)
+        return newest
+
+    with serving(institute, Access()) as addresses, Client(addresses.grpc) as client, ThreadPoolExecutor() as threads:
+        monkeypatch.setattr(institute.library, "ranker", open_slowly)
+        opening.wait(60)
+        status = threads.submit(client.get_status)
+        assert client.form_team(pb.FormTeamRequest(task=TASK)).teams
+        assert not status.done()
+        opened.set()
+        assert status.result().experts
 
 
 def test_logs_and_metrics_tell_stages_and_nothing_that_was_said(institute, logged, caplog, monkeypatch):
