@@ -1,8 +1,6 @@
 """One real Neo4j for the whole run, and the ways to reach it."""
 
 import os
-import subprocess
-import sys
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -14,9 +12,18 @@ from convene.settings import Settings
 from graph.database import Database, connect
 from graph.managed.jars import VERSION
 from graph.managed.server import ManagedServer
+from tests import commands
+
+os.environ.setdefault("OMP_NUM_THREADS", "1")  # Tests run side by side, and idle threads would spin.
+os.environ.setdefault("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1")  # No server lives long enough to gain from more.
 
 hypothesis.settings.register_profile("convene", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("convene")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--kill-points", type=int, default=1, help="at how many points of a command each victim is killed")
+    parser.addoption("--soak-seconds", type=int, default=0, help="run the soak test for this long")
 
 
 def docker_answers():
@@ -89,22 +96,7 @@ def managed_settings(tmp_path):
 
 @pytest.fixture(scope="session")
 def run_convene():
-    """Runs the real command line against some settings. It must succeed, unless `check=False`."""
-
-    def run(settings, *arguments, check=True, env=None, **options):
-        variables = {f"CONVENE_{name.upper()}": str(value or "") for name, value in vars(settings).items()}
-        result = subprocess.run(
-            [Path(sys.executable).with_name("convene"), *map(str, arguments)],
-            env=os.environ | variables | (env or {}),
-            capture_output=True,
-            text=True,
-            **options,
-        )
-        assert "Traceback" not in result.stderr, result.stderr
-        assert not (check and result.returncode), result.stderr
-        return result
-
-    return run
+    return commands.run
 
 
 @pytest.fixture

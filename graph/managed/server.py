@@ -65,6 +65,11 @@ class ManagedServer:
     def auth(self) -> tuple[str, str]:
         return password.USER, self.password_file.read_text().strip()
 
+    @property
+    def has_store(self) -> bool:
+        """Whether a whole graph, even an empty one, has been made."""
+        return self._next_store.exists() or (self._store.exists() and not self._store_unfinished.exists())
+
     def running(self) -> State | None:
         state = self._state()
         return state if state.pid and _is_marked(state.pid, {self._server_mark}) else None

@@ -26,6 +26,8 @@ class Health:
 
     def check(self) -> None:
         try:
+            if self.problem and (neo4j := self._library.database.server):
+                neo4j.revive()
             self._library.sync()
             self._answerer.prepare()
         except (ConveneError, OSError) as error:
