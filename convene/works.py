@@ -1,5 +1,6 @@
 """What the graph hands to the models."""
 
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 
@@ -21,3 +22,17 @@ class Work(NamedTuple):
     def text(self) -> str:
         prose = f"{self.title}. {self.abstract}" if self.title or self.abstract else ", ".join(self.skills)
         return " ".join(prose.split())
+
+
+class Change(NamedTuple):
+    """What a load is about to do to the works."""
+
+    since: str | None
+    """The graph's revision before it, or None if the graph held no works."""
+    added: Iterable[Work]
+    dropped: list[str]
+    """Ids. A work that changes is both dropped and added."""
+
+
+Follower = Callable[[Change], Callable[[str], None]]
+"""Gets ready for a change while it is written. What it returns is then called with the new revision."""

@@ -80,7 +80,7 @@ def keep_apart(database: Database, settings: Settings, first: str, second: str) 
 def forget(database: Database, settings: Settings, id: str) -> None:
     with changing(database, settings) as workspace:
         seats = list(_seats(workspace, id))
-        workspace.open(work.id for work, _ in seats)
+        workspace.open([work.id for work, _ in seats])
         known_as = [work.authors[place] for work, place in seats]
         namesakes = [each for each in workspace.namesakes(set(map(block_of, known_as))) if each.id != id]
         erased = Erased(workspace.after.corrections)
@@ -95,7 +95,7 @@ def forget(database: Database, settings: Settings, id: str) -> None:
                         del held[entry.key]
         erased.save()
         papers.regroup(workspace, held)
-        _drop_corrections(workspace, id)
+        drop_corrections(workspace, id)
         shutil.rmtree(downloads(settings), ignore_errors=True)
         workspace.wants_new_store = bulk.holds_only_ours(database)
 
@@ -103,7 +103,7 @@ def forget(database: Database, settings: Settings, id: str) -> None:
 def _seats(workspace: Workspace, id: str) -> Iterator[tuple[Work, int]]:
     if not people.exists(workspace.database, id):
         raise people.unknown(workspace.database, id)
-    workspace.find("experts", [id])
+    workspace.find_people([id])
     workspace.corrected.add(id)
     for work in workspace.before.works.values():
         yield from ((work, place) for place, expert in enumerate(work.experts) if expert == id)
@@ -160,7 +160,7 @@ def _counterpart(work: Work, place: int, entry: Entry) -> Author | None:
     return next(same, None) or next((each for each in candidates if compatible(author, each)), None)
 
 
-def _drop_corrections(workspace: Workspace, id: str) -> None:
+def drop_corrections(workspace: Workspace, id: str) -> None:
     corrections = workspace.after.corrections
     corrections.edits.pop(id, None)
     corrections.pins = {key: expert for key, expert in corrections.pins.items() if expert != id}

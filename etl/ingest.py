@@ -9,17 +9,18 @@ from xxhash import xxh3_64_intdigest
 
 from convene.errors import ConveneError
 from convene.progress import progress
-from convene.records import Profile, Record, Rejected
+from convene.records import Rejected
 from convene.settings import Settings
 from etl.network import changing, papers
+from etl.network.catalogue import Catalogue
 from etl.network.erasure import Erased, authors_of
 from etl.network.model import UNNAMED_SOURCE, Entry, item_id
 from etl.network.workspace import Workspace
-from graph import bulk, dossiers
+from etl.readers import Item, Line
+from graph import bulk
 from graph.database import Database
-from graph.status import records_by_source
 
-Items = Iterable[Record | Profile | Rejected]
+Items = Iterable[Item | Line]
 
 DEMO_SOURCE = "demo"
 EXAMPLES_OF_A_CAUSE = 20
@@ -73,15 +74,17 @@ def ingest(
 
 def load(workspace: Workspace, items: Items, source: str, snapshot: bool, confirmed: bool) -> Summary:
     summary = Summary()
-    stored = dossiers.digests(workspace.database, source)
-    digests, changed = _read(items, source, stored, summary)
-    summary.unchanged = len(digests) - len(changed)
-    fresh = _without_erased(changed, Erased(workspace.after.corrections), summary)
+    reading = _Reading(workspace.catalogue, source, summary)
+    reading.read(items)
+    stored, digests = reading.stored, reading.digests
+    workspace.catalogue.lines[source] = reading.lines
+    summary.unchanged = len(digests) - len(reading.changed)
+    fresh = _without_erased(reading.changed.values(), Erased(workspace.after.corrections), summary)
 
     if fresh and not stored:
         summary.replaced_demo = _clear_demo(workspace, fresh)
-    absent = stored - set(digests.values()) if snapshot else set()
-    held = papers.gather(workspace, fresh, absent)
+    absent = stored.keys() - digests.values() if snapshot else set()
+    held = papers.gather(workspace, fresh, workspace.catalogue.holding(absent))
     replaced = {entry.key for entry in fresh}
     gone = [key for key, entry in held.items() if entry.digest in absent and key not in replaced]
     if snapshot and not confirmed:
@@ -111,31 +114,52 @@ def _count_new(groups: list[papers.Group], new: set[tuple[str, str]], summary: S
             summary.count_duplicate(papers.why_grouped(entry, group))
 
 
-def _read(items: Items, source: str, stored: set[int], summary: Summary) -> tuple[dict[str, int], list[Entry]]:
-    """The digest of every id, and the entries that are new or changed. Of a repeated id, the last stands."""
-    digests: dict[str, int] = {}
-    changed: dict[str, Entry] = {}
-    encode = msgspec.msgpack.Encoder().encode
-    with progress("Reading") as advance:
-        for count, item in enumerate(items, 1):
-            if count % 500 == 0:
-                advance(500)
-            if isinstance(item, Rejected):
-                summary.reject(item)
-                continue
-            id, content = item_id(item), replace(item, origin="")
-            digest = xxh3_64_intdigest(encode((source, content))) >> 1
-            if id in digests:
-                summary.count_duplicate("a repeated record" if digests[id] == digest else "an id that is used again")
-                changed.pop(id, None)
-            digests[id] = digest
-            if digest not in stored:
-                # A named source is one list, whatever its files are called from one export to the next.
-                changed[id] = Entry(source, digest, item if source == UNNAMED_SOURCE else content)
-    return digests, list(changed.values())
+class _Reading:
+    """Compares what a source says with what it said before. Of a repeated id, the last stands."""
+
+    def __init__(self, catalogue: Catalogue, source: str, summary: Summary) -> None:
+        self._source, self._summary = source, summary
+        self._earlier_lines = catalogue.lines.get(source, {})
+        self.stored = catalogue.entries(source)
+        self.lines: dict[int, int] = {}
+        self.digests: dict[str, int] = {}
+        """Of every id."""
+        self.changed: dict[str, Entry] = {}
+
+    def read(self, items: Items) -> None:
+        with progress("Reading") as advance:
+            for count, item in enumerate(items, 1):
+                if count % 500 == 0:
+                    advance(500)
+                if not isinstance(item, Line):
+                    self._take(item)
+                elif (digest := self._earlier_lines.get(item.fingerprint, 0)) in self.stored:
+                    self._note(self.stored[digest], digest)
+                    self.lines[item.fingerprint] = digest
+                elif len(digests := list(map(self._take, item.items()))) == 1 and digests[0]:
+                    self.lines[item.fingerprint] = digests[0]
+
+    def _take(self, item: Item) -> int | None:
+        if isinstance(item, Rejected):
+            self._summary.reject(item)
+            return None
+        id, content = item_id(item), replace(item, origin="")
+        digest = xxh3_64_intdigest(msgspec.msgpack.encode((self._source, content))) >> 1
+        self._note(id, digest)
+        if digest not in self.stored:
+            # A named source is one list, whatever its files are called from one export to the next.
+            self.changed[id] = Entry(self._source, digest, item if self._source == UNNAMED_SOURCE else content)
+        return digest
+
+    def _note(self, id: str, digest: int) -> None:
+        if id in self.digests:
+            is_repeated = self.digests[id] == digest
+            self._summary.count_duplicate("a repeated record" if is_repeated else "an id that is used again")
+            self.changed.pop(id, None)
+        self.digests[id] = digest
 
 
-def _without_erased(entries: list[Entry], erased: Erased, summary: Summary) -> list[Entry]:
+def _without_erased(entries: Iterable[Entry], erased: Erased, summary: Summary) -> list[Entry]:
     left = []
     for entry in entries:
         if item := erased.removed_from(entry.item):
@@ -148,8 +172,7 @@ def _without_erased(entries: list[Entry], erased: Erased, summary: Summary) -> l
 
 def _clear_demo(workspace: Workspace, fresh: list[Entry]) -> bool:
     """Fictional people must not turn up in real teams. They stay for records that name them."""
-    database = workspace.database
-    if list(records_by_source(database)) != [DEMO_SOURCE]:
+    if workspace.catalogue.sources() != {DEMO_SOURCE}:
         return False
     workspace.open(workspace.find_all())
     fictional = {id for work in workspace.before.works.values() for id in work.experts}
@@ -158,7 +181,7 @@ def _clear_demo(workspace: Workspace, fresh: list[Entry]) -> bool:
     if not all(id.startswith("demo-") for id in fictional):  # The user may have called a source of their own "demo".
         return False
     papers.regroup(workspace, {})
-    workspace.wants_new_store = len(fresh) >= bulk.MIN_PAPERS and bulk.holds_only_ours(database)
+    workspace.wants_new_store = len(fresh) >= bulk.MIN_PAPERS and bulk.holds_only_ours(workspace.database)
     return True
 
 

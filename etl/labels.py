@@ -19,7 +19,7 @@ def store_labels(database: Database, settings: Settings, areas: Mapping[str, Seq
     A paper without areas keeps its key phrases, and counts as labelled by that model.
     """
     with changing(database, settings) as workspace:
-        workspace.open(workspace.find_ids(areas))
+        workspace.open(areas)
         entries = workspace.after.entries
         for id, group in entries.items():
             entries[id] = [replace(entry, labels=Labels(model, list(areas[id]))) for entry in group]

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from convene.errors import ConveneError
 from convene.settings import Settings
+from convene.shelf import replacing
 from etl.ingest import Summary
 
 KEPT_RUNS = 200
@@ -41,16 +42,16 @@ def recorded(settings: Settings, command: str, source: str, action: Callable[[],
 
 def history(settings: Settings) -> list[Run]:
     """The oldest first."""
-    path = _path(settings)
-    return msgspec.json.decode(path.read_bytes(), type=list[Run]) if path.exists() else []
+    try:
+        return msgspec.json.decode(_path(settings).read_bytes(), type=list[Run])
+    except (FileNotFoundError, ValueError, msgspec.DecodeError):  # A damaged log must not hold up the next run.
+        return []
 
 
 def _append(settings: Settings, run: Run) -> None:
     path = _path(settings)
-    with FileLock(path.with_suffix(".lock")):
-        draft = path.with_suffix(".draft")
-        draft.write_bytes(msgspec.json.encode([*history(settings), run][-KEPT_RUNS:]))
-        draft.replace(path)
+    with FileLock(path.with_suffix(".lock")), replacing(path) as file:
+        file.write(msgspec.json.encode([*history(settings), run][-KEPT_RUNS:]))
 
 
 def _path(settings: Settings) -> Path:

@@ -6,15 +6,14 @@ from pathlib import Path
 from msgspec import Struct
 
 from convene.errors import NotFoundError
-from convene.records import Profile, Record, Rejected
 from convene.settings import Settings
+from convene.works import Follower
 from etl.ingest import Summary, load
 from etl.network import changing
 from etl.network.ledger import Ledger
 from etl.network.model import UNNAMED_SOURCE
 from etl.openalex import OpenAlex, Query
-from etl.readers import read
-from graph import dossiers
+from etl.readers import Item, Line, read_lazily
 from graph.database import Database
 
 
@@ -37,9 +36,16 @@ def registered(database: Database) -> dict[str, Source]:
     return _register(Ledger(database))
 
 
-def add(database: Database, settings: Settings, name: str, source: Source, confirmed: bool = False) -> Summary:
+def add(
+    database: Database,
+    settings: Settings,
+    name: str,
+    source: Source,
+    confirmed: bool = False,
+    follower: Follower | None = None,
+) -> Summary:
     """Loads the inputs. A snapshot's take the place of the source's earlier ones, and others are added to them."""
-    with changing(database, settings) as workspace:
+    with changing(database, settings, follower) as workspace:
         if name != UNNAMED_SOURCE and all(map(_can_be_read_again, source.inputs)):
             register = _register(workspace.ledger)
             earlier = Source([]) if source.snapshot else register.get(name, Source([]))
@@ -48,8 +54,10 @@ def add(database: Database, settings: Settings, name: str, source: Source, confi
         return load(workspace, _items(source, settings), name, source.snapshot, confirmed)
 
 
-def refresh(database: Database, settings: Settings, name: str, confirmed: bool = False) -> Summary:
-    with changing(database, settings) as workspace:
+def refresh(
+    database: Database, settings: Settings, name: str, confirmed: bool = False, follower: Follower | None = None
+) -> Summary:
+    with changing(database, settings, follower) as workspace:
         if not (source := _register(workspace.ledger).get(name)):
             raise _unknown(name)
         return load(workspace, _items(source, settings), name, source.snapshot, confirmed)
@@ -57,7 +65,7 @@ def refresh(database: Database, settings: Settings, name: str, confirmed: bool =
 
 def drop(database: Database, settings: Settings, name: str) -> Summary:
     with changing(database, settings) as workspace:
-        if not _register(workspace.ledger).pop(name, None) and not dossiers.digests(database, name):
+        if not _register(workspace.ledger).pop(name, None) and name not in workspace.catalogue.sources():
             raise _unknown(name)
         return load(workspace, [], name, snapshot=True, confirmed=True)
 
@@ -66,10 +74,10 @@ def downloads(settings: Settings) -> Path:
     return settings.home / "downloads"
 
 
-def _items(source: Source, settings: Settings) -> Iterator[Record | Profile | Rejected]:
+def _items(source: Source, settings: Settings) -> Iterator[Item | Line]:
     for each in source.inputs:
         if isinstance(each, Files):
-            yield from read(Path(each.path), each.columns)
+            yield from read_lazily(Path(each.path), each.columns)
         else:
             yield from OpenAlex.from_environment().works(each.query, downloads(settings))
 

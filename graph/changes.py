@@ -10,6 +10,8 @@ Step = list[tuple[str, Row]]
 
 Batch = dict[str, list[Row]]
 BATCH_ROWS = 50_000
+NODE_WEIGHT = 8
+"""A node with its text takes as much of a transaction's memory as this many relationships."""
 
 
 def _assignments(variable: str, columns: str, first: int) -> str:
@@ -66,13 +68,8 @@ def batches(before: Subgraph, after: Subgraph) -> list[Batch]:
             size = 0
         for name, row in step:
             packed[-1][name].append(row)
-            size += _weight(row)
+            size += NODE_WEIGHT if name.startswith("put ") else 1
     return packed
-
-
-def _weight(row: Row) -> int:
-    """A node with its text takes as much of a transaction's memory as several relationships."""
-    return 1 if len(row) < 7 else 8
 
 
 def _steps(before: Subgraph, after: Subgraph) -> Iterator[Step]:

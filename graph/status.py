@@ -14,7 +14,6 @@ CALL () { MATCH ()-[r:MAYBE_SAME_AS]->() RETURN count(r) AS likely_duplicates }
 RETURN papers, experts, authorships, ties, expertise, organizations, venues, likely_duplicates
 """
 SOURCES = "MATCH (dossier:Dossier) UNWIND dossier.sources AS source RETURN source, count(*) AS records"
-DOSSIER_IDS = "MATCH (dossier:Dossier) RETURN collect(dossier.id)"
 
 
 def counts(database: Database) -> dict[str, int]:
@@ -23,7 +22,3 @@ def counts(database: Database) -> dict[str, int]:
 
 def records_by_source(database: Database) -> dict[str, int]:
     return {row["source"]: row["records"] for row in database.read(SOURCES)}
-
-
-def dossier_ids(database: Database) -> list[str]:
-    return sorted(database.read(DOSSIER_IDS)[0][0])

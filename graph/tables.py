@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Protocol
 
 from graph.schema import KEYS
 
@@ -40,9 +40,7 @@ EXPERT = Nodes(
     "name orcid block papers:long firstYear:long lastYear:long available:boolean biography skills:string[] digest",
 )
 PAPER = Nodes("Paper", "title abstract year:long doi labelledBy digest")
-DOSSIER = Nodes(
-    "Dossier", "work entries sources:string[] digests:long[] keys:int[] handles:int[] experts:int[] terms:int[]"
-)
+DOSSIER = Nodes("Dossier", "entries sources:string[]")
 LEDGER = Nodes("Ledger", "content")
 NETWORK = Nodes("Network", "year:long")
 
@@ -59,9 +57,33 @@ BOOKKEEPING = [DOSSIER, LEDGER, NETWORK]
 LINKS = [AUTHORED, REQUIRES, PUBLISHED_IN, HAS_EXPERTISE, AFFILIATED_WITH, COAUTHORED, MAYBE_SAME_AS]
 
 
+class Rows(Protocol):
+    """Takes a part of the graph as it is derived."""
+
+    def add_node(self, table: Nodes, key: str, row: Row) -> None: ...
+
+    def add_links(self, table: Links, owner: str, rows: dict[str, Row]) -> None:
+        """`rows` is by the other node's key."""
+
+
+class Nowhere:
+    def add_node(self, table: Nodes, key: str, row: Row) -> None:
+        pass
+
+    def add_links(self, table: Links, owner: str, rows: dict[str, Row]) -> None:
+        pass
+
+
 @dataclass
 class Subgraph:
     nodes: defaultdict[Nodes, dict[str, Row]] = field(default_factory=lambda: defaultdict(dict))
     """By key."""
     links: defaultdict[Links, dict[str, dict[str, Row]]] = field(default_factory=lambda: defaultdict(dict))
     """By the owner's key, then by the other node's."""
+
+    def add_node(self, table: Nodes, key: str, row: Row) -> None:
+        self.nodes[table][key] = row
+
+    def add_links(self, table: Links, owner: str, rows: dict[str, Row]) -> None:
+        if (held := self.links[table].setdefault(owner, rows)) is not rows:
+            held.update(rows)

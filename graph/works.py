@@ -64,10 +64,11 @@ def _read(database: Database, ids: Sequence[str]) -> list[Work]:
         Work(id, digest, title, abstract, year, venue, _in_order(members), _in_order(skills))
         for id, digest, title, abstract, year, venue, members, skills in database.read(PAPERS, ids=ids)[0][0]
     ]
-    return papers + [
-        Work(PROFILE_PREFIX + id, digest, "", biography, None, "", [id], skills, is_profile=True)
-        for id, digest, biography, skills in database.read(PROFILES, ids=people)
-    ]
+    return papers + [profile(*row) for row in database.read(PROFILES, ids=people)]
+
+
+def profile(expert: str, digest: str, biography: str, skills: list[str]) -> Work:
+    return Work(PROFILE_PREFIX + expert, digest, "", biography, None, "", [expert], skills, is_profile=True)
 
 
 def _in_order(ranked: list[tuple[int, str]]) -> list[str]:

@@ -21,11 +21,11 @@ from graph.tables import Subgraph
 
 MAX_BATCHES_AT_ONCE = 4
 
-CLAIM = "MATCH (network:Network) SET network.writer = $writer RETURN network.journal AS journal"
+CLAIM = "MATCH (network:Network) SET network.writer = $writer RETURN network.revision, network.journal"
 RELEASE = "MATCH (network:Network {writer: $writer}) REMOVE network.writer"
 # The write takes the node's lock, so the claim cannot pass to another writer before this transaction ends.
 STILL_MINE = "MATCH (network:Network) SET network.name = network.name RETURN network.writer = $writer"
-NEW_REVISION = "MATCH (network:Network) SET network.revision = randomUUID()"
+NEW_REVISION = "MATCH (network:Network) SET network.revision = randomUUID() RETURN network.revision"
 ADD_PAGE = "CREATE (:Journal {page: $page, batch: $batch})"
 PAGES = "MATCH (entry:Journal) RETURN entry.page AS page ORDER BY page"
 TAKE_PAGE = "MATCH (entry:Journal {page: $page}) WITH entry, entry.batch AS batch DELETE entry RETURN batch"
@@ -38,17 +38,22 @@ class Writer:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._token = str(uuid4())
+        self.revision = ""
+        """The graph's, once this writer has claimed it."""
 
     def __enter__(self) -> Self:
-        (claim,) = self._database.write(CLAIM, writer=self._token)
-        if claim["journal"] is not None:
-            self._empty_journal(whole=claim["journal"])
+        if not self._database.is_new:  # The bulk importer may make its store.
+            self._claim()
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._database.write(RELEASE, writer=self._token)
+        if self.revision:
+            self._database.write(RELEASE, writer=self._token)
 
-    def apply(self, before: Subgraph, after: Subgraph) -> None:
+    def apply(self, before: Subgraph, after: Subgraph) -> str:
+        """Returns the revision that the change leaves."""
+        if not self.revision:
+            self._claim()
         change = batches(before, after)
         if len(change) > MAX_BATCHES_AT_ONCE:
             self._write_journal(change)
@@ -56,7 +61,14 @@ class Writer:
         elif change:
             with self._transaction() as transaction:
                 for batch in change:
-                    _run(transaction, batch)
+                    self._run(transaction, batch)
+        return self.revision
+
+    def _claim(self) -> None:
+        self._database.migrate()
+        ((self.revision, journal),) = self._database.write(CLAIM, writer=self._token)
+        if journal is not None:
+            self._empty_journal(whole=journal)
 
     def _write_journal(self, change: list[Batch]) -> None:
         self._write(MARK_JOURNAL, whole=False)
@@ -69,7 +81,7 @@ class Writer:
             with self._transaction() as transaction:
                 (batch,) = transaction.run(TAKE_PAGE, page=page).value()
                 if whole:
-                    _run(transaction, msgspec.msgpack.decode(zlib.decompress(batch)))
+                    self._run(transaction, msgspec.msgpack.decode(zlib.decompress(batch)))
         self._write(MARK_JOURNAL, whole=None)
 
     def _write(self, query: str, **parameters: object) -> None:
@@ -83,10 +95,9 @@ class Writer:
                 raise UnavailableError("Another command is changing this network. Run this one again when it ends.")
             yield transaction
 
-
-def _run(transaction: neo4j.Transaction, batch: Batch) -> None:
-    for name, statement in STATEMENTS.items():
-        if name in batch:
-            transaction.run(statement, rows=batch[name])
-    if batch.keys() - UNSEEN:
-        transaction.run(NEW_REVISION)
+    def _run(self, transaction: neo4j.Transaction, batch: Batch) -> None:
+        for name, statement in STATEMENTS.items():
+            if name in batch:
+                transaction.run(statement, rows=batch[name])
+        if batch.keys() - UNSEEN:
+            (self.revision,) = transaction.run(NEW_REVISION).value()

@@ -1,9 +1,11 @@
 """The search index: every work's terms, members and skills, as arrays derived from the graph."""
 
 import json
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain, islice
+from operator import attrgetter
 from pathlib import Path
 from typing import Self
 
@@ -16,6 +18,7 @@ from ml.terms import Terms, hashes, terms_of
 
 TABLES = ("words", "pairs", "members", "skills", "venues")
 UNDATED, PROFILE = 0, -1
+WORKS_AT_ONCE = 20_000
 
 
 @dataclass(frozen=True)
@@ -44,30 +47,21 @@ class Corpus:
             venues=Table.of_lists([[work.venue] if work.venue else [] for work in works]),
         )
 
-    @classmethod
-    def merged(cls, parts: Iterable["Corpus"], digests: Collection[tuple[str, str]]) -> Self:
-        """The works of `parts` that have one of these (id, digest), in an order that their history cannot affect."""
-        parts = list(parts)
-        found = {
-            key: (number, row)
-            for number, part in enumerate(parts)
-            for row, key in enumerate(zip(part.ids, part.digests, strict=True))
-            if key in digests
-        }
-        keys = sorted(found)
-        moves = [np.full(len(part), -1, np.int32) for part in parts]
-        years = np.zeros(len(keys), np.int32)
-        for new_row, (number, row) in enumerate(map(found.__getitem__, keys)):
-            moves[number][row] = new_row
-        for part, move in zip(parts, moves, strict=True):
-            years[move[move >= 0]] = part.years[move >= 0]
-        tables = {
-            name: Table.merged(
-                [(getattr(part, name), move) for part, move in zip(parts, moves, strict=True)], len(keys)
-            )
-            for name in TABLES
-        }
-        return cls([id for id, _ in keys], [digest for _, digest in keys], years, **tables)
+    def updated(self, dropped: Iterable[str], added: Iterable[Work]) -> Self:
+        """In the order of the ids, so that its history does not show. An added id must be new or dropped."""
+        parts, coming = [self], iter(added)
+        while some := list(islice(coming, WORKS_AT_ONCE)):
+            parts.append(self.of(some))
+        ids, digests = ([*chain.from_iterable(map(attrgetter(name), parts))] for name in ("ids", "digests"))
+        gone = set(dropped)
+        kept = [row for row, id in enumerate(self.ids) if id not in gone]
+        order = sorted([*kept, *range(len(self), len(ids))], key=ids.__getitem__)
+        new_rows = np.full(len(ids), -1, np.int32)
+        new_rows[order] = np.arange(len(order))
+        moves = np.split(new_rows, np.cumsum(list(map(len, parts)))[:-1])
+        tables = {name: Table.merged([getattr(part, name) for part in parts], moves, len(order)) for name in TABLES}
+        years = np.concatenate([part.years for part in parts])[order]
+        return type(self)([ids[row] for row in order], [digests[row] for row in order], years, **tables)
 
     def __len__(self) -> int:
         return len(self.ids)

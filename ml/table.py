@@ -46,16 +46,34 @@ class Table:
         return cls(labels, sparse.csc_array(cells, shape=(height, len(labels))))
 
     @classmethod
-    def merged(cls, parts: Sequence[tuple["Table", Ints]], height: int) -> Self:
-        """Joins tables, each with the new number of each of its rows, or -1 to drop that row."""
-        labels = np.sort(np.concatenate([table.labels for table, _ in parts]), kind="stable")
+    def merged(cls, tables: Sequence["Table"], moves: Sequence[Ints], height: int) -> Self:
+        """Joins tables, given the new number of each of their rows, or -1 to drop that row."""
+        parts = [table._moved(rows, height) for table, rows in zip(tables, moves, strict=True)]
+        labels = np.sort(np.concatenate([part.labels for part in parts]), kind="stable")
         labels = labels[np.r_[True, labels[1:] != labels[:-1]][: len(labels)]]
-        rows = np.concatenate([moves[table.columns.indices] for table, moves in parts])
-        columns = np.concatenate([np.repeat(np.searchsorted(labels, t.labels), t.frequencies) for t, _ in parts])
-        values = np.concatenate([table.columns.data for table, _ in parts])
-        kept = rows >= 0
-        used = np.bincount(columns[kept], minlength=len(labels)) > 0
-        return cls._of_cells(height, labels[used], rows[kept], (np.cumsum(used) - 1)[columns[kept]], values[kept])
+        homes = [np.searchsorted(labels, part.labels).astype(np.int32) for part in parts]
+        offsets = np.zeros(len(labels) + 1, np.int32)
+        for part, columns in zip(parts, homes, strict=True):
+            offsets[columns + 1] += part.frequencies
+        free = np.cumsum(offsets, out=offsets)[:-1].copy()
+        rows, values = np.empty(offsets[-1], np.int32), np.empty(offsets[-1], np.float32)
+        for part, columns in zip(parts, homes, strict=True):
+            cells = np.repeat(free[columns] - part.columns.indptr[:-1], part.frequencies) + np.arange(part.columns.nnz)
+            rows[cells], values[cells] = part.columns.indices, part.columns.data
+            free[columns] += part.frequencies
+        merged = sparse.csc_array((values, rows, offsets), shape=(height, len(labels)))
+        merged.sort_indices()
+        return cls(labels, merged)
+
+    def _moved(self, moves: Ints, height: int) -> "Table":
+        """Without the dropped rows, and the labels that only they had."""
+        rows, values, offsets = moves[self.columns.indices], self.columns.data, self.columns.indptr
+        if len(dropped := np.flatnonzero(rows < 0)):
+            rows, values = np.delete(rows, dropped), np.delete(values, dropped)
+            offsets = offsets - np.searchsorted(dropped, offsets).astype(np.int32)
+        is_used = np.diff(offsets) > 0
+        labels, offsets = self.labels[is_used], offsets[np.r_[True, is_used]]
+        return Table(labels, sparse.csc_array((values, rows, offsets), shape=(height, len(labels))))
 
     @cached_property
     def rows(self) -> "sparse.csr_array[np.float32]":

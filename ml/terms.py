@@ -5,9 +5,9 @@ Hashes need no shared vocabulary, so the index of new papers merges into an old 
 
 import re
 import unicodedata
+from array import array
 from collections.abc import Iterable
 from functools import lru_cache
-from itertools import chain
 
 import numpy as np
 import Stemmer
@@ -52,15 +52,24 @@ def term_of(token: str) -> int:
 
 
 def tokens(text: str) -> list[str]:
-    return TOKEN.findall(unicodedata.normalize("NFKC", text).lower())
+    return TOKEN.findall(_folded(text))
+
+
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).lower()
+
+
+@lru_cache(maxsize=1 << 19)
+def _packed_terms(chunk: str) -> bytes:
+    """Of what stands between two spaces. Looking that up is several times faster than cutting it into tokens."""
+    return array("Q", [term for term in map(term_of, TOKEN.findall(chunk)) if term != SKIP]).tobytes()
 
 
 def terms_of(texts: Iterable[str]) -> tuple[tuple[Ints, Terms], tuple[Ints, Terms]]:
     """The words, then the pairs, each as (number of its text, term). No pair spans punctuation."""
-    coded = [[*map(term_of, tokens(text)), BREAK] for text in texts]
-    terms = np.fromiter(chain.from_iterable(coded), np.uint64)
-    owners = np.repeat(np.arange(len(coded), dtype=np.int32), [len(text) for text in coded])
-    owners, terms = owners[terms != SKIP], terms[terms != SKIP]
+    packed = [b"".join(map(_packed_terms, f"{_folded(text)} .".split())) for text in texts]
+    terms = np.frombuffer(b"".join(packed), np.uint64)
+    owners = np.repeat(np.arange(len(packed), dtype=np.int32), [len(text) // terms.itemsize for text in packed])
     is_word = terms != BREAK
     is_pair = is_word[:-1] & is_word[1:]
     pairs = terms[:-1][is_pair] * np.uint64(0x9E3779B97F4A7C15) + terms[1:][is_pair]

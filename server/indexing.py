@@ -1,16 +1,23 @@
 """Keeps the search index in step with the graph."""
 
-import json
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import lru_cache, partial
+from pathlib import Path
+
+from xxhash import xxh3_64
 
 from convene.progress import progress
 from convene.settings import Settings
 from convene.shelf import Shelf
+from convene.works import Change, Work
 from graph import works
 from graph.database import Database
 from ml.corpus import Corpus
 
-INDEX_FORMAT = 1
+INDEX_FORMAT = 2
 """Raise it when the index or its terms change: an index is derived, so another format is simply rebuilt."""
+REVISION, SEAL = "revision", "seal"
 
 
 class Index:
@@ -19,30 +26,54 @@ class Index:
 
     def corpus(self) -> Corpus:
         with self.shelf.lock():
-            return Corpus.load(folder) if (folder := self.shelf.current()) else Corpus.of([])
+            return Corpus.load(folder) if (folder := self._whole()) else Corpus.of([])
 
-    def sync(self, database: Database) -> bool:
-        """Reads only the works that have changed since the index was made, and says whether it had to."""
+    def sync(self, database: Database) -> None:
+        """Reads only the works that have changed since the index was made."""
         with self.shelf.lock():
-            stamp = {"format": INDEX_FORMAT, "revision": works.revision(database)}
-            folder = self.shelf.current()
-            stored = json.loads((folder / "stamp.json").read_bytes()) if folder else {}
-            if stored == stamp:
-                return False
-            corpus = _updated(self.corpus() if stored.get("format") == INDEX_FORMAT else Corpus.of([]), database)
-            with self.shelf.publishing() as folder:
-                corpus.save(folder)
-                (folder / "stamp.json").write_text(json.dumps(stamp))
-            return True
+            if (revision := works.revision(database)) != self._revision():
+                old, digests = self.corpus(), works.digests(database).items()
+                held = set(zip(old.ids, old.digests, strict=True))
+                added = _read(database, sorted(id for id, _ in digests - held))
+                self._publish(old.updated([id for id, _ in held - digests], added), revision)
+
+    def follow(self, change: Change) -> Callable[[str], None]:
+        """Saves `sync` from reading back what a load has in hand."""
+        with self.shelf.lock():
+            if change.since not in (None, self._revision()):
+                return lambda _: None
+            old = self.corpus() if change.since else Corpus.of([])
+        return partial(self._publish, old.updated(change.dropped, change.added))
+
+    def _publish(self, corpus: Corpus, revision: str) -> None:
+        with self.shelf.publishing() as folder:
+            corpus.save(folder)
+            (folder / REVISION).write_text(revision)
+            (folder / SEAL).write_bytes(_seal(folder))
+
+    def _revision(self) -> str | None:
+        return (folder / REVISION).read_text() if (folder := self._whole()) else None
+
+    def _whole(self) -> Path | None:
+        """The current version, unless it is damaged or of another format."""
+        with suppress(OSError, ValueError):
+            if (folder := self.shelf.current()) and (folder / SEAL).read_bytes() == _seal(folder):
+                return folder
+        return None
 
 
-def _updated(old: Corpus, database: Database) -> Corpus:
-    digests = works.digests(database)
-    changed = sorted(id for id, _ in digests.items() - zip(old.ids, old.digests, strict=True))
-    parts = [old]
-    with progress("Indexing", len(changed)) as advance:
-        for batch in works.batches(database, changed):
-            parts.append(Corpus.of(batch))
-            digests |= {work.id: work.digest for work in batch}  # A work may have changed again meanwhile.
+@lru_cache(maxsize=1)
+def _seal(folder: Path) -> bytes:
+    checksum = xxh3_64(seed=INDEX_FORMAT)
+    for path in sorted(path for path in folder.rglob("*") if path.is_file() and path.name != SEAL):
+        with path.open("rb") as file:
+            while block := file.read(1 << 20):
+                checksum.update(block)
+    return checksum.digest()
+
+
+def _read(database: Database, ids: list[str]) -> Iterator[Work]:
+    with progress("Indexing", len(ids)) as advance:
+        for batch in works.batches(database, ids):
+            yield from batch
             advance(len(batch))
-    return Corpus.merged(parts, digests.items())

@@ -43,7 +43,8 @@ class Library:
         self.sync()
 
     def sync(self) -> None:
-        if not self.index.sync(self.database):
+        self.index.sync(self.database)
+        if not self.models.current():
             return
         corpus = self.corpus()
         manifest = self.manifest(corpus)

@@ -1,5 +1,6 @@
 """`convene ingest` and `convene drop`: put records into the network, and take a source out."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -39,7 +40,8 @@ def ingest(
     from etl import runs, sources
     from etl.network.model import UNNAMED_SOURCE
     from etl.openalex import OpenAlex, Query
-    from graph.database import connect
+    from graph.database import Database
+    from server.indexing import Index
 
     if missing := next((path for path in paths or () if not path.exists()), None):
         raise InvalidInputError(f"There is no file or folder {missing}. Check the path.")
@@ -58,8 +60,9 @@ def ingest(
         raise InvalidInputError("--snapshot removes what one source no longer holds. Name it with --source NAME.")
 
     settings, name = Settings.from_environment(), source or UNNAMED_SOURCE
-    with connect(settings) as database:
-        run = runs.recorded(settings, "ingest", name, lambda: sources.add(database, settings, name, given, yes))
+    with Database(settings) as database:  # Not yet started, since a first load begins with the importer.
+        add = partial(sources.add, database, settings, name, given, yes, Index(settings).follow)
+        run = runs.recorded(settings, "ingest", name, add)
         _finish(database, settings, run, as_json)
 
 

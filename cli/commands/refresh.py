@@ -54,15 +54,14 @@ def _refresh(settings: Settings, only: list[str] | None, confirmed: bool, as_jso
 
     from etl import runs, sources
     from graph.database import connect
+    from server.indexing import Index
     from server.library import sync
     from server.training import retrain_if_due
 
     with connect(settings) as database:
         names = only or sorted(sources.registered(database))
-        done = [
-            runs.recorded(settings, "refresh", name, partial(sources.refresh, database, settings, name, confirmed))
-            for name in names
-        ]
+        reread = partial(sources.refresh, database, settings, confirmed=confirmed, follower=Index(settings).follow)
+        done = [runs.recorded(settings, "refresh", name, partial(reread, name)) for name in names]
         sync(database, settings)
         _report(done, as_json)
         retrain_if_due(database, settings)

@@ -12,27 +12,25 @@ from pathlib import Path
 from msgspec.structs import asdict, replace
 
 from convene.errors import ConveneError, UnavailableError
-from convene.progress import track
+from convene.progress import progress
 from convene.settings import Settings
 from convene.shelf import Shelf
 from etl.backup import archive
 from etl.backup.archive import Archive, Decisions, Header, opened
-from etl.corrections import _drop_corrections as drop_corrections
+from etl.corrections import drop_corrections
 from etl.network import changing, papers
 from etl.network.erasure import Erased
 from etl.network.model import Corrections, Entry
 from etl.network.people import pins_of
-from etl.network.workspace import Workspace
+from etl.network.workspace import Workspace, stored_entries
 from etl.sources import Source
-from graph import bulk, works
+from graph import bulk, dossiers, works
 from graph.database import Database
-from graph.status import dossier_ids
 
 __all__ = ["opened", "restore", "save"]
 
 SHELVES = ("readings", "models")
 """What takes long to make again. The models come last, so a home that has them has the rest."""
-READ_AT_ONCE = 5000
 
 
 def save(database: Database, settings: Settings, path: Path) -> Header:
@@ -72,7 +70,7 @@ def _decisions(workspace: Workspace) -> Decisions:
 
 
 def _is_empty(workspace: Workspace) -> bool:
-    return not dossier_ids(workspace.database) and _decisions(workspace) == Decisions()
+    return not workspace.catalogue.cards and _decisions(workspace) == Decisions()
 
 
 def _equals(workspace: Workspace, backup: Archive) -> bool:
@@ -81,12 +79,11 @@ def _equals(workspace: Workspace, backup: Archive) -> bool:
 
 
 def _stored_entries(database: Database) -> Iterator[Entry]:
-    revision, ids = works.revision(database), dossier_ids(database)
-    for start in track(range(0, len(ids), READ_AT_ONCE), "Reading the network"):
-        part = Workspace(database)
-        part.open(part.find_ids(ids[start : start + READ_AT_ONCE]))
-        for _, group in sorted(part.after.entries.items()):
+    revision, ids = works.revision(database), dossiers.ids(database)
+    with progress("Reading the network", len(ids)) as advance:
+        for _, group in stored_entries(database, ids):
             yield from group
+            advance(1)
     if works.revision(database) != revision:
         raise UnavailableError("Another machine changed this network meanwhile. Run the command again.")
 

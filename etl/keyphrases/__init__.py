@@ -9,6 +9,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from etl.keyphrases.candidates import Candidates
 from etl.keyphrases.words import MODULUS, Lexicon, Numbers, code_of
@@ -30,8 +31,8 @@ SURE, PLAUSIBLE = 100, 50
 class Found(NamedTuple):
     topics: dict[str, str]
     """Keys with their spellings, the most important first."""
-    terms: list[int]
-    """The codes of all phrases whose tier bears on the topics."""
+    terms: bytes
+    """The codes of all phrases whose tier bears on the topics, packed in 32 bits each."""
 
 
 class Finder:
@@ -43,7 +44,7 @@ class Finder:
         found = Candidates(titles, self._lexicon)
         longest = found.chosen(np.zeros_like(found.code))
         whole = longest[found.opens_run[longest]]
-        return _codes_by_paper(found.text[whole], found.code[whole], len(titles))
+        return [codes.tolist() for codes in _codes_by_paper(found.text[whole], found.code[whole], len(titles))]
 
     def topics(self, papers: Sequence[tuple[str, str]], titles: Mapping[int, int]) -> Iterator[Found]:
         """Takes titles with their abstracts, and the number of titles in which each phrase stands whole."""
@@ -55,7 +56,8 @@ class Finder:
             found = Candidates([text for paper in batch for text in paper], self._lexicon)
             nearest = np.searchsorted(codes, found.code)
             ranked = self._ranked(found, np.where(codes[nearest] == found.code, tiers[nearest], 0), len(batch))
-            yield from map(Found, map(_best, ranked), _codes_by_paper(found.text // 2, found.code, len(batch)))
+            terms = map(np.ndarray.tobytes, _codes_by_paper(found.text // 2, found.code, len(batch)))
+            yield from map(Found, map(_best, ranked), terms)
 
     def _ranked(self, found: Candidates, tiers: Numbers, papers: int) -> list[list[tuple[int, str, str]]]:
         """For each paper, the worth, key and spelling of its likeliest topics."""
@@ -103,10 +105,10 @@ def _fill(topics: dict[str, str], ranked: list[tuple[int, str, str]], limit: int
                 return
 
 
-def _codes_by_paper(paper: Numbers, code: Numbers, papers: int) -> list[list[int]]:
+def _codes_by_paper(paper: Numbers, code: Numbers, papers: int) -> list[NDArray[np.int32]]:
     pairs = np.sort(paper * MODULUS + code)
     paper, code = np.divmod(pairs[np.diff(pairs, prepend=-1) != 0], MODULUS)
-    codes = code.tolist()
+    codes = code.astype(np.int32)
     return [codes[start:end] for start, end in _bounds(paper, papers)]
 
 

@@ -39,15 +39,14 @@ class Expert:
         self.name = edit.name or _best_name(appearances) or id
         self.orcid = _commonest(author.orcid for _, author in appearances) if edit.orcid is None else edit.orcid
         self.organizations, self.affiliations = self._organizations()
+        biographies = (profile.biography for profile in self._profiles)
+        self.biography = max(biographies, key=len, default="") if edit.biography is None else edit.biography
+        self.digest = digest(self.biography, list(self.skills.values())) if self.biography or self.skills else None
 
     def row(self) -> Row:
         years = [paper.year for paper in self._papers if paper.year]
-        biography, available = self._edit.biography, self._edit.available
-        if biography is None:
-            biography = max((profile.biography for profile in self._profiles), key=len, default="")
-        if available is None:
+        if (available := self._edit.available) is None:
             available = min((each.available for each in self._profiles if each.available is not None), default=None)
-        skills = list(self.skills.values())
         return (
             self.name,
             self.orcid or None,
@@ -56,9 +55,9 @@ class Expert:
             min(years, default=None),
             max(years, default=None),
             available,
-            biography or None,
-            skills or None,
-            digest(biography, skills) if biography or skills else None,
+            self.biography or None,
+            list(self.skills.values()) or None,
+            self.digest,
         )
 
     def expertise(self) -> dict[str, Row]:

@@ -11,9 +11,9 @@ from xxhash import xxh3_64_hexdigest
 
 from convene.records import Author, Profile, Record
 from etl.identity import block_of, compatible, is_native
+from etl.network.catalogue import marks
 from etl.network.model import UNNAMED_SOURCE, Entry, Work
 from etl.network.workspace import Workspace
-from graph.dossiers import marks
 
 _NOT_LETTERS = (string.punctuation + string.whitespace).encode()
 
@@ -21,10 +21,10 @@ Group = list[Entry]
 Held = dict[tuple[str, str], Entry]
 
 
-def gather(workspace: Workspace, entries: Collection[Entry], digests: Collection[int] = ()) -> Held:
-    """The stored entries that have these digests, and all that may be about the same papers as they or `entries`."""
+def gather(workspace: Workspace, entries: Collection[Entry], ids: Collection[str] = ()) -> Held:
+    """The entries of these dossiers, and all that may be about the same papers as they or `entries`."""
     asked: set[str] = set()
-    workspace.open_marked("digests", digests)
+    workspace.open(ids)
     while not workspace.has_opened_everything():
         opened = chain.from_iterable(workspace.after.entries.values())
         if not (keys := {key for entry in (*entries, *opened) for key in keys_of(entry)} - asked):
@@ -46,7 +46,7 @@ def regroup(workspace: Workspace, held: Held, fresh: Collection[Entry] = ()) -> 
     groups = _groups([held[key] for key in sorted(held)])
     for group in groups:
         id = _free_id(group[0], works)
-        entries[id], works[id] = group, _work(id, group, workspace.before.works.get(id))
+        entries[id], works[id] = group, work_of(id, group, workspace.before.works.get(id))
     return groups
 
 
@@ -208,7 +208,7 @@ def _free_id(entry: Entry, taken: Collection[str]) -> str:
     return f"{id}@{source}" if id in taken else id
 
 
-def _work(id: str, group: Group, stored: Work | None) -> Work:
+def work_of(id: str, group: Group, stored: Work | None = None) -> Work:
     """Its topics and the experts of authors without an id are settled later."""
     item = combined(group)
     if isinstance(item, Profile):

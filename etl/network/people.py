@@ -17,25 +17,24 @@ Seat = tuple[str, int]
 def update(workspace: Workspace) -> None:
     """An author with a native id is that expert, so names are compared only around authors without one."""
     works, pins = workspace.after.works, workspace.after.corrections.pins
-    contested = workspace.ledger.page("contested", dict[str, bool])
+    contested = workspace.catalogue.contested
     changed = _with_changed_people(workspace)
-    seeds = contested.keys() & workspace.corrected
+    seeds = contested & workspace.corrected
     for work in changed:
         for author, pin in zip(work.authors, pins_of(work, pins), strict=True):
             if pin or not is_native(author.id):
                 seeds.update(handles_of(author, pin))
             elif contested:
-                seeds.update(contested.keys() & handles_of(author))
+                seeds.update(contested.intersection(handles_of(author)))
     seats, reached = _reach(workspace, seeds)
-    for handle in reached:
-        contested.pop(handle, None)
+    contested -= reached
 
     mentions = []
     for id, pin_list in ((id, pins_of(works[id], pins)) for id in seats):
         work = works[id]
         for place in seats[id]:
             author, pin = work.authors[place], pin_list[place]
-            contested.update(dict.fromkeys(handles_of(author, pin), True))
+            contested.update(handles_of(author, pin))
             pinned = replace(author, id=pin) if pin else author
             mentions.append(Mention(id, pinned, work.authors, work.year, pinned=bool(pin)))
     experts = iter(resolve(mentions))
@@ -75,7 +74,7 @@ def _with_changed_people(workspace: Workspace) -> list[Work]:
     before, after = workspace.before.works, workspace.after.works
     changed = [work for work in workspace.changed_works() if people(before.get(work.id)) != people(after.get(work.id))]
     if workspace.corrected:
-        workspace.find("experts", workspace.corrected)
+        workspace.find_people(workspace.corrected)
         changed += [work for work in before.values() if not workspace.corrected.isdisjoint(work.experts)]
     return changed
 
@@ -89,7 +88,7 @@ def _reach(workspace: Workspace, seeds: set[str]) -> tuple[dict[str, list[int]],
     unindexed = list(works)
     while frontier := seeds - reached:
         reached |= frontier
-        for id in unindexed + workspace.find("handles", frontier):
+        for id in unindexed + workspace.find_people(frontier):
             for place, handles in enumerate(map(handles_of, works[id].authors, pins_of(works[id], pins))):
                 for handle in handles:
                     holders[handle].append(((id, place), handles))

@@ -1,104 +1,112 @@
-"""Turns the changed part of a workspace into two subgraphs: as it is stored, and as it should be."""
+"""Turns the changed part of a workspace into rows of the graph: as they are stored, and as they should be."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection
-from functools import lru_cache
+from collections.abc import Collection, Iterator
+from functools import cache, lru_cache
+from itertools import chain, count
 
 import msgspec
 
 from convene.progress import progress
 from convene.records import Author, Profile
+from convene.works import Work
 from etl.identity import block_of, likely_duplicates
-from etl.network import people, topics
+from etl.network import topics
+from etl.network.catalogue import tally
 from etl.network.experts import Expert, appearances, digest
-from etl.network.ledger import tally
 from etl.network.model import Edit, State
-from etl.network.papers import combined, keys_of
+from etl.network.papers import combined
 from etl.network.workspace import Workspace
-from graph import dossiers, tables
-from graph.tables import Nodes, Row, Subgraph
+from graph import tables
+from graph.tables import Nodes, Row, Rows
+from graph.works import profile
 
 _UNEDITED = Edit()
 
 
-def project(workspace: Workspace) -> tuple[Subgraph, Subgraph]:
-    old, new = _Side(workspace.before), _Side(workspace.after)
-    _count_years(workspace, old, new)
+def project(workspace: Workspace, before: Rows, after: Rows) -> tuple[Iterator[Work], list[str]]:
+    """Returns the works that the search index must take in, in the order of their ids, and those it must drop."""
+    old, new = _Side(workspace.before, before), _Side(workspace.after, after)
+    _count_years(workspace.catalogue.years, old, new)
     changed = workspace.changed_works()
-    rewritten = {work.id for work in changed}
-    rewritten |= {id for id, group in new.state.entries.items() if group != old.state.entries.get(id)}
+    retold = {id for id, group in new.state.entries.items() if group != old.state.entries.get(id)}
+    retold |= old.state.entries.keys() - new.state.entries.keys()
+    rewritten = retold | {work.id for work in changed}
 
     focus = {id for work in changed for id in work.experts} | workspace.corrected
     if old.latest_year != new.latest_year:  # Every tie has aged.
         workspace.find_all()
         focus |= {id for work in new.state.works.values() for id in work.experts}
-    workspace.find("experts", focus)
-    with progress("Summing up people"):
+    workspace.find_people(focus)
+    with progress("Summing up people and papers"):
         for side in (old, new):
             side.add_papers(rewritten)
+            side.add_dossiers(retold)
             side.add_experts(focus)
-    _name_nodes(workspace, old, new)
-    _flag_duplicates(workspace, old, new)
-
-    old.graph.nodes[tables.DOSSIER] = dict.fromkeys(rewritten & old.state.works.keys(), ())
-    new.graph.nodes[tables.DOSSIER] = {id: _dossier(workspace, id) for id in new.state.works if id in rewritten}
-    old.graph.nodes[tables.LEDGER] = workspace.ledger.stored_rows
-    new.graph.nodes[tables.LEDGER] = workspace.ledger.rows()
-    return old.graph, new.graph
+        _name_nodes(workspace, old, new)
+        _flag_duplicates(workspace, old, new)
+    return _for_index(workspace, old, new)
 
 
 class _Side:
-    def __init__(self, state: State) -> None:
-        self.state = state
-        self.graph = Subgraph()
+    def __init__(self, state: State, graph: Rows) -> None:
+        self.state, self.graph = state, graph
         self.latest_year = 0
         self.people: dict[str, Author] = {}
-        self.spellings: defaultdict[Nodes, list[tuple[str, str]]] = defaultdict(list)
-        """The key and spelling of each use of an Expertise, Venue or Organization."""
+        self.spellings: defaultdict[Nodes, list[dict[str, str]]] = defaultdict(list)
+        """For each use of some Expertise, Venue or Organization, their keys and spellings."""
+        self.searchable: dict[str, Work] = {}
+        """A paper's venue and skills stand as keys."""
 
     def add_papers(self, ids: Collection[str]) -> None:
-        nodes, links = self.graph.nodes, self.graph.links
+        graph = self.graph
         for id, group in self.state.entries.items():
             if id not in ids or isinstance(record := combined(group), Profile):
                 continue
             work, labels = self.state.works[id], topics.labels_of(group)
-            team, venues = work.team, _venue(record.venue)
-            nodes[tables.PAPER][id] = (
-                record.title or None,
-                record.abstract or None,
-                record.year,
-                record.doi or None,
-                labels and labels.model,
-                digest(record.title, record.abstract, record.year, record.venue, team, list(work.topics)),
-            )
-            links[tables.AUTHORED][id] = _numbered(team)
-            links[tables.REQUIRES][id] = _numbered(work.topics)
-            links[tables.PUBLISHED_IN][id] = dict.fromkeys(venues, ())
-            self.spellings[tables.EXPERTISE].extend(work.topics.items())
-            self.spellings[tables.VENUE].extend(venues.items())
+            title, abstract, year = record.title, record.abstract, record.year
+            team, skills, venues = work.team, list(work.topics), _venue(record.venue)
+            version = digest(title, abstract, year, record.venue, team, skills)
+            row = (title or None, abstract or None, year, record.doi or None, labels and labels.model, version)
+            graph.add_node(tables.PAPER, id, row)
+            graph.add_links(tables.AUTHORED, id, _numbered(team))
+            graph.add_links(tables.REQUIRES, id, _numbered(skills))
+            graph.add_links(tables.PUBLISHED_IN, id, dict.fromkeys(venues, ()))
+            self.spellings[tables.EXPERTISE].append(work.topics)
+            self.spellings[tables.VENUE].append(venues)
+            self.searchable[id] = Work(id, version, title, abstract, year, "".join(venues), team, skills)
+
+    def add_dossiers(self, ids: Collection[str]) -> None:
+        for id, group in self.state.entries.items():
+            if id in ids:
+                sources = [entry.source for entry in group]
+                self.graph.add_node(tables.DOSSIER, id, (msgspec.json.encode(group).decode(), sources))
 
     def add_experts(self, ids: Collection[str]) -> None:
-        nodes, links = self.graph.nodes, self.graph.links
+        graph = self.graph
         for id, found in appearances(self.state.works.values(), ids).items():
             expert = Expert(id, found, self.state.corrections.edits.get(id, _UNEDITED))
-            nodes[tables.EXPERT][id] = expert.row()
-            links[tables.HAS_EXPERTISE][id] = expert.expertise()
-            links[tables.AFFILIATED_WITH][id] = expert.affiliations
-            links[tables.COAUTHORED][id] = expert.ties(ids, self.latest_year)
+            graph.add_node(tables.EXPERT, id, expert.row())
+            graph.add_links(tables.HAS_EXPERTISE, id, expert.expertise())
+            graph.add_links(tables.COAUTHORED, id, expert.ties(ids, self.latest_year))
             self.people[id] = Author(expert.name, id, expert.orcid, sorted(expert.organizations))
-            if expert.skills or expert.organizations:
-                self.spellings[tables.EXPERTISE].extend(expert.skills.items())
-                self.spellings[tables.ORGANIZATION].extend(expert.organizations.items())
+            if expert.organizations:
+                graph.add_links(tables.AFFILIATED_WITH, id, expert.affiliations)
+                self.spellings[tables.ORGANIZATION].append(expert.organizations)
+            if expert.digest:
+                self.spellings[tables.EXPERTISE].append(expert.skills)
+                work = profile(id, expert.digest, expert.biography, list(expert.skills.values()))
+                self.searchable[work.id] = work
 
     def add_duplicates(self, people: list[Author]) -> None:
         apart = set(self.state.corrections.apart)
         for first, second, reason in likely_duplicates(people):
             if (first, second) not in apart:
-                self.graph.links[tables.MAYBE_SAME_AS].setdefault(first, {})[second] = (reason,)
+                self.graph.add_links(tables.MAYBE_SAME_AS, first, {second: (reason,)})
 
 
 def _numbered(keys: Collection[str]) -> dict[str, Row]:
-    return {key: (number,) for number, key in enumerate(keys, 1)}
+    return dict(zip(keys, zip(count(1)), strict=False))
 
 
 @lru_cache(maxsize=1 << 12)
@@ -106,35 +114,47 @@ def _venue(name: str) -> dict[str, str]:
     return topics.keyed([name])
 
 
-def _count_years(workspace: Workspace, old: _Side, new: _Side) -> None:
-    years = workspace.ledger.page("years", dict[str, int])
-    old.latest_year = max(map(int, years), default=0)
+def _count_years(years: dict[int, int], old: _Side, new: _Side) -> None:
+    old.latest_year = max(years, default=0)
     for side, sign in ((old, -1), (new, 1)):
-        for year, count in Counter(work.year for work in side.state.works.values() if work.year).items():
-            tally(years, str(year), sign * count)
-    new.latest_year = max(map(int, years), default=0)
+        for year, works in Counter(work.year for work in side.state.works.values() if work.year).items():
+            tally(years, year, sign * works)
+    new.latest_year = max(years, default=0)
     for side in (old, new):
-        side.graph.nodes[tables.NETWORK]["convene"] = (side.latest_year or None,)
+        side.graph.add_node(tables.NETWORK, "convene", (side.latest_year or None,))
 
 
 def _name_nodes(workspace: Workspace, old: _Side, new: _Side) -> None:
     """Such a node exists while anything uses its key, and bears the commonest spelling."""
     for table in (tables.EXPERTISE, tables.VENUE, tables.ORGANIZATION):
-        changes = Counter(new.spellings[table])
-        changes.subtract(Counter(old.spellings[table]))
-        if not (keys := {key for (key, _), change in changes.items() if change}):
-            continue
-        uses = workspace.ledger.page(f"{table.label} spellings", dict[str, dict[str, int]])
-        old.graph.nodes[table] = {key: _name(uses[key]) for key in keys if key in uses}
+        changes, withdrawn = (Counter(chain.from_iterable(map(dict.items, s.spellings[table]))) for s in (new, old))
+        changes.subtract(withdrawn)
+        keys = sorted({key for (key, _), change in changes.items() if change})
+        uses = workspace.catalogue.spellings.setdefault(table.label, {})
+        for key in filter(uses.__contains__, keys):
+            old.graph.add_node(table, key, (_name(uses[key]),))
         for (key, spelling), change in changes.items():
             tally(uses.setdefault(key, {}), spelling, change)
             if not uses[key]:
                 del uses[key]
-        new.graph.nodes[table] = {key: _name(uses[key]) for key in keys if key in uses}
+        for key in filter(uses.__contains__, keys):
+            new.graph.add_node(table, key, (_name(uses[key]),))
 
 
-def _name(spellings: dict[str, int]) -> Row:
-    return (max(spellings, key=lambda spelling: (spellings[spelling], spelling)),)
+def _name(spellings: dict[str, int]) -> str:
+    return max(zip(spellings.values(), spellings, strict=True))[1]
+
+
+def _for_index(workspace: Workspace, old: _Side, new: _Side) -> tuple[Iterator[Work], list[str]]:
+    spellings = workspace.catalogue.spellings
+    skill = cache(lambda key: _name(spellings[tables.EXPERTISE.label][key]))
+    venue = cache(lambda key: key and _name(spellings[tables.VENUE.label][key]))
+    named = (
+        work if work.is_profile else work._replace(venue=venue(work.venue), skills=list(map(skill, work.skills)))
+        for id, work in sorted(new.searchable.items())
+        if work != old.searchable.get(id)
+    )
+    return named, [id for id, work in old.searchable.items() if work != new.searchable.get(id)]
 
 
 def _flag_duplicates(workspace: Workspace, old: _Side, new: _Side) -> None:
@@ -152,19 +172,4 @@ def _flag_duplicates(workspace: Workspace, old: _Side, new: _Side) -> None:
     old.add_duplicates(stored)
     new.add_duplicates(
         [each for each in stored if each.id not in ids] + [new.people[id] for id in ids & new.people.keys()]
-    )
-
-
-def _dossier(workspace: Workspace, id: str) -> Row:
-    work, group = workspace.after.works[id], workspace.after.entries[id]
-    pins = people.pins_of(work, workspace.after.corrections.pins)
-    return (
-        msgspec.json.encode(work).decode(),
-        msgspec.json.encode(group).decode(),
-        [entry.source for entry in group],
-        [entry.digest for entry in group],
-        dossiers.marks(key for entry in group for key in keys_of(entry)),
-        dossiers.marks(handle for handles in map(people.handles_of, work.authors, pins) for handle in handles),
-        dossiers.marks(work.experts),
-        workspace.terms.get(id) or None,
     )

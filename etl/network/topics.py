@@ -10,7 +10,7 @@ from convene.phrases import phrase_key
 from convene.progress import progress
 from convene.records import Record
 from etl.keyphrases import TIERS, Finder, code_of
-from etl.network.ledger import tally
+from etl.network.catalogue import tally
 from etl.network.model import Entry, Labels
 from etl.network.papers import combined
 from etl.network.workspace import Workspace
@@ -25,16 +25,16 @@ def update(workspace: Workspace) -> None:
     if not (before or after):
         return
     finder = Finder()
-    titles = workspace.ledger.page("titles", dict[str, int])
+    titles = workspace.catalogue.titles
     changes = _evidence(finder, after.values())
     changes.subtract(_evidence(finder, before.values()))
     moved = []
     for code, change in changes.items():
-        if bisect_right(TIERS, count := titles.get(str(code), 0)) != bisect_right(TIERS, count + change):
+        if bisect_right(TIERS, count := titles.get(code, 0)) != bisect_right(TIERS, count + change):
             moved.append(code)
-        tally(titles, str(code), change)
+        tally(titles, code, change)
     workspace.open_marked("terms", moved)
-    _settle(workspace, finder, after, {int(code): count for code, count in titles.items() if count >= TIERS[0]})
+    _settle(workspace, finder, after, titles)
 
 
 def labels_of(group: list[Entry]) -> Labels | None:

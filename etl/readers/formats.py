@@ -1,6 +1,6 @@
 """Tells a file's format from its content."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 import msgspec
 
@@ -37,7 +37,7 @@ def entries_of(file: File, columns: Mapping[str, str]) -> Entries:
     if file.start.startswith(b"PAR1"):
         raise unreadable(file.name, "it is a Parquet file", "Use the JSON Lines or CSV form of this data.")
     if json_values.START.match(file.head):
-        return _json(file, columns)
+        return JsonFormat(file, columns).entries(json_values.values_of(file))
     # A cell or an abstract may quote another format, so a header or a sign further up comes first.
     signs = {found.start(): read for start, read in TEXTS.items() if (found := start.search(file.head))}
     if signs and not file.head[: min(signs)].strip():
@@ -66,27 +66,33 @@ def _table(file: File, columns: Mapping[str, str], otherwise: Callable[[File], E
         ) from error
 
 
-def _json(file: File, columns: Mapping[str, str]) -> Entries:
-    is_aminer = None
-    for place, value in json_values.values_of(file):
+class JsonFormat:
+    def __init__(self, file: File, columns: Mapping[str, str]) -> None:
+        self._file, self._columns = file, columns
+        self.is_aminer: bool | None = None
+        """Settled by the first object, since later ones may lack every sign and still have AMiner's ids."""
+
+    def entries(self, values: Iterable[tuple[str, object]]) -> Entries:
+        for place, value in values:
+            yield place, self._entry(value)
+
+    def _entry(self, value: object) -> Entry:
         if not isinstance(value, dict):
-            yield place, value if isinstance(value, Fault) else Fault("not a JSON object")
-            continue
-        if is_aminer is None:  # Its later records may lack every sign, and still have its ids.
-            is_aminer = "skills" not in value and not aminer.TELLTALE_KEYS.isdisjoint(value)
+            return value if isinstance(value, Fault) else Fault("not a JSON object")
+        if self.is_aminer is None:
+            self.is_aminer = "skills" not in value and not aminer.TELLTALE_KEYS.isdisjoint(value)
             if value.keys() <= {"error", "message", "detail", "status", "code"}:
-                raise unreadable(file.name, "it holds an error reply in place of records")
+                raise unreadable(self._file.name, "it holds an error reply in place of records")
         try:
             if "authorships" in value:
-                yield place, msgspec.convert(value, openalex.Work, strict=False).record()
-            elif is_aminer:
-                yield place, msgspec.convert(value, aminer.Paper, strict=False).record()
-            elif not columns and not native.PEOPLE_KEYS.isdisjoint(value):
-                yield place, msgspec.convert(value, native.Work, strict=False).record()
-            else:
-                yield place, _as_row(value, columns)
+                return msgspec.convert(value, openalex.Work, strict=False).record()
+            if self.is_aminer:
+                return msgspec.convert(value, aminer.Paper, strict=False).record()
+            if not self._columns and not native.PEOPLE_KEYS.isdisjoint(value):
+                return msgspec.convert(value, native.Work, strict=False).record()
+            return _as_row(value, self._columns)
         except msgspec.ValidationError as error:
-            yield place, Fault("a field has the wrong type", str(error))
+            return Fault("a field has the wrong type", str(error))
 
 
 def _as_row(value: dict[str, object], columns: Mapping[str, str]) -> Entry:

@@ -20,35 +20,38 @@ Values = Iterator[tuple[str, object]]
 
 
 def values_of(file: File) -> Values:
-    for place, value in _lines(file) if _ONE_A_LINE.match(file.head) else _document(file):
-        if (listed := _wrapped_list(value)) is None:
-            yield place, value
-        else:
-            yield from ((f"{place}, item {number}", item) for number, item in enumerate(listed, 1))
+    if has_one_a_line(file):
+        for number, line in enumerate(file.lines(), 1):
+            yield from values_in_line(file, number, line)
+    else:
+        for place, value in _document(file):
+            yield from _unwrapped(place, value)
 
 
-def _wrapped_list(value: object) -> list[object] | None:
-    """The records inside a page of results."""
+def has_one_a_line(file: File) -> bool:
+    return bool(START.match(file.head) and _ONE_A_LINE.match(file.head))
+
+
+def values_in_line(file: File, number: int, line: str) -> list[tuple[str, object]]:
+    text = line.strip().strip(",")
+    if not text or text.startswith(("#", "//")):
+        return []
+    try:
+        value = msgspec.json.decode(text)
+    except (msgspec.DecodeError, RecursionError):
+        value = _leniently(text)
+    if isinstance(value, Fault) and not line.endswith("\n") and text.count("{") > text.count("}"):
+        raise file.cut_short()
+    return _unwrapped(f"line {number}", value)
+
+
+def _unwrapped(place: str, value: object) -> list[tuple[str, object]]:
+    """A page of results holds its records in a list."""
     if isinstance(value, dict) and "id" not in value and "title" not in value:
         for key in ("results", "records", "papers", "works", "items", "data"):
             if isinstance(listed := value.get(key), list):
-                return listed
-    return None
-
-
-def _lines(file: File) -> Values:
-    decode = msgspec.json.Decoder().decode
-    for number, line in enumerate(file.lines(), 1):
-        text = line.strip().strip(",")
-        if not text or text.startswith(("#", "//")):
-            continue
-        try:
-            value = decode(text)
-        except (msgspec.DecodeError, RecursionError):
-            value = _leniently(text)
-        if isinstance(value, Fault) and not line.endswith("\n") and text.count("{") > text.count("}"):
-            raise file.cut_short()
-        yield f"line {number}", value
+                return [(f"{place}, item {number}", item) for number, item in enumerate(listed, 1)]
+    return [(place, value)]
 
 
 def _leniently(text: str) -> object:

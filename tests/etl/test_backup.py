@@ -12,7 +12,6 @@ from etl import backup, corrections, sources
 from etl.backup import archive
 from etl.ingest import ingest
 from etl.labels import store_labels
-from etl.network.ledger import DECISIONS
 from etl.network.model import Edit
 from tests.etl.networks import everything_stored, expert_ids, paper, picture, rows, team_of, wipe
 
@@ -24,11 +23,11 @@ ITEMS = [
     paper("p4", "cy", "dee", title="Dry grassland"),
     Profile(Author("Eve Roster"), ["drones"], "Flies.", available=False),
 ]
-LEDGER = "MATCH (page:Ledger) WHERE page.name IN $names RETURN page.name, page.content"
+LEDGER = "MATCH (page:Ledger) WHERE page.name <> 'catalogue' RETURN page.name, page.content"
 
 
 def whole(database):
-    return picture(database), rows(database, LEDGER, names=list(DECISIONS))
+    return picture(database), rows(database, LEDGER)
 
 
 def restore(database, settings, file, may_replace=False):

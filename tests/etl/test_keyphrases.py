@@ -56,5 +56,5 @@ def test_topics_are_few_can_be_named_in_a_request_and_do_not_depend_on_the_batch
     for paper, found in zip(papers, Finder().topics(papers, titles), strict=True):
         assert list(Finder().topics([paper], titles)) == [found]
         assert len(found.topics) <= MAX_TOPICS
-        assert set(map(code_of, found.topics)) <= set(found.terms)
+        assert set(map(code_of, found.topics)) <= set(memoryview(found.terms).cast("i"))
         assert all(key == phrase_key(spelling) for key, spelling in found.topics.items())

@@ -1,3 +1,5 @@
+from unittest import mock
+
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
@@ -17,15 +19,19 @@ versions = st.lists(
 
 def content(corpus):
     tables = [getattr(corpus, name) for name in TABLES]
-    return corpus.ids, corpus.years.tolist(), [(t.labels.tolist(), t.columns.toarray().tolist()) for t in tables]
+    arrays = [array for t in tables for array in (t.labels, t.columns.indptr, t.columns.indices, t.columns.data)]
+    return corpus.ids, corpus.digests, [(array.dtype, array.tolist()) for array in (corpus.years, *arrays)]
 
 
-@given(versions, st.sets(st.sampled_from("pqrs")))
-def test_an_updated_index_equals_a_fresh_one(tmp_path_factory, versions, removed):
-    works = [Work(id, str(n), text, "", year, "", *lists) for n, (id, text, year, *lists) in enumerate(versions)]
-    final = sorted({work.id: work for work in works if work.id not in removed}.values())
-    merged = Corpus.merged([Corpus.of(works[:3]), Corpus.of(works[3:])], {(work.id, work.digest) for work in final})
-    merged.save(folder := tmp_path_factory.mktemp("index"))
+@given(versions, versions, st.sets(st.sampled_from("pqrs")))
+def test_an_updated_index_equals_a_fresh_one(tmp_path_factory, first, later, removed):
+    old, new = (
+        {id: Work(id, text, text, "", year, "", *lists) for id, text, year, *lists in v} for v in (first, later)
+    )
+    final = sorted(({id: work for id, work in old.items() if id not in removed} | new).values())
+    with mock.patch("ml.corpus.WORKS_AT_ONCE", 2):
+        updated = Corpus.of([]).updated([], old.values()).updated(removed | new.keys(), new.values())
+    updated.save(folder := tmp_path_factory.mktemp("index"))
     assert content(Corpus.load(folder)) == content(Corpus.of(final))
 
 

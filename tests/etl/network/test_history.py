@@ -7,7 +7,10 @@ from hypothesis import HealthCheck, Phase, given
 from hypothesis import strategies as st
 
 from convene.records import Author, Profile, Record
-from etl.ingest import ingest
+from etl.ingest import ingest, load
+from etl.network import CATALOGUE_FILE, changing
+from graph import works
+from server.indexing import Index
 from tests.etl.networks import picture, wipe
 
 SOURCES = ["grants", "papers", "staff"]
@@ -47,12 +50,18 @@ def item(random):
 def test_many_refreshes_equal_one_fresh_load(database, settings, seed):
     random = Random(seed)
     wipe(database)
+    index = Index(settings)
+    index.shelf.clear()
     held = {source: [] for source in SOURCES}
     for source in random.choices(SOURCES, k=7):
         kept = [each for each in held[source] if random.random() < 0.8]
         held[source] = kept + [item(random) for _ in range(random.choice([0, 1, 2, 8]))]
-        ingest(database, settings, held[source], source, snapshot=True, confirmed=True)
-    refreshed = picture(database)
+        if random.random() < 0.2:
+            (settings.home / CATALOGUE_FILE).write_bytes(b"damaged")
+        with changing(database, settings, index.follow) as workspace:
+            load(workspace, held[source], source, snapshot=True, confirmed=True)
+    refreshed, followed = picture(database), index.corpus()
+    assert dict(zip(followed.ids, followed.digests, strict=True)) == works.digests(database)
 
     wipe(database)
     for source in random.sample(SOURCES, len(SOURCES)):
