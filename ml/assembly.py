@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from ml.arrays import Floats, Ints, Mask
+from ml.beam import Bounds, Worth, grown
 from ml.objective import Objective
-from ml.rules import Quota, Rule, Variety, membership
+from ml.rules import Quota, Rule, Variety
 from ml.solver import satisfy
 
 BEAM = 48
@@ -60,14 +61,13 @@ class _Search:
 
     def __init__(self, objective: Objective, size: int, rules: Sequence[Rule], fixed: Sequence[str]) -> None:
         self.objective, self.size, self.fixed = objective, size, list(fixed)
-        self.rules = [(rule, membership(rule.groups, objective.ids)) for rule in rules]
+        self.rules, self.worth, self.bounds = rules, Worth.of(objective, size), Bounds.of(rules, objective.ids)
         self.width = RULED_BEAM if rules and size <= 10 else BEAM
-        self.marks = np.random.default_rng(0).integers(1 << 56, size=len(objective.ids))
 
     def best_from(self, start: Sequence[str]) -> list[str] | None:
         start = list(dict.fromkeys([*self.fixed, *start]))[: self.size]
         if len(self.fixed) == self.size:
-            return start if all(rule.holds(start) for rule, _ in self.rules) else None
+            return start if all(rule.holds(start) for rule in self.rules) else None
         team = self._completed(self.objective.numbers(start[: self.size - 1])[None])
         while team:
             members = self.objective.numbers(team)
@@ -79,32 +79,7 @@ class _Search:
 
     def _completed(self, parts: Ints) -> list[str] | None:
         while parts.shape[1] < self.size and len(parts):
-            parts = self._grown(parts)
+            parts = grown(parts, self.size, self.width, self.worth, self.bounds)
         teams = ([self.objective.ids[number] for number in part] for part in parts)
-        varieties = [rule for rule, _ in self.rules if isinstance(rule, Variety)]
+        varieties = [rule for rule in self.rules if isinstance(rule, Variety)]
         return next((team for team in teams if all(rule.holds(team) for rule in varieties)), None)
-
-    def _grown(self, parts: Ints) -> Ints:
-        """The best distinct parts that have one more member, best first."""
-        worth = self.objective.with_one_more(parts, self.size)
-        np.put_along_axis(worth, parts, -np.inf, axis=1)
-        for rule, groups in self.rules:
-            worth[_hopeless(rule, groups, parts, left=self.size - parts.shape[1] - 1)] = -np.inf
-        cells = np.flatnonzero(worth > -np.inf)
-        losses = -worth.ravel()[cells]
-        kept = np.argpartition(losses, 4 * self.width)[: 4 * self.width] if len(cells) > 4 * self.width else slice(None)
-        rows, joining = np.divmod(cells[kept][np.lexsort((cells[kept], losses[kept]))], worth.shape[1])
-        grown = np.column_stack([parts[rows], joining])
-        _, firsts = np.unique(self.marks[grown].sum(axis=1), return_index=True)
-        return grown[np.sort(firsts)[: self.width]]
-
-
-def _hopeless(rule: Rule, groups: Floats, parts: Ints, left: int) -> Mask:
-    """Parts by candidates: where the rule could no longer hold, with `left` places to fill after that candidate."""
-    counts = groups.T[parts].sum(axis=1)
-    if isinstance(rule, Variety):
-        represented = (counts > 0).sum(axis=1, keepdims=True) + (counts == 0) @ groups
-        return np.asarray(represented + left < rule.least)
-    short = rule.least - counts - left
-    is_lost = ((counts > rule.most) | (short > 1)).any(axis=1, keepdims=True)
-    return np.asarray(is_lost | ((counts >= rule.most) @ groups + (short == 1) @ (1 - groups) > 0))

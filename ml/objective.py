@@ -48,18 +48,6 @@ class Objective:
     def value(self, team: Sequence[str]) -> float:
         return float(np.dot(self.measures(team), self.weights)) / sum(self.weights)
 
-    def with_one_more(self, teams: Ints, size: int) -> Floats:
-        """Teams by candidates: the worth of each part of a team of `size` once each candidate has joined it."""
-        covered = self.depth[teams].max(axis=1, initial=0)
-        joining = self.affinity[teams].sum(axis=1)
-        within = np.take_along_axis(joining, teams, axis=1).sum(axis=1, keepdims=True)
-        worth: Floats = (
-            self.weights.relevance * (self.fit[teams].sum(axis=1, keepdims=True) + self.fit) / size
-            + self.weights.coverage * (np.maximum(covered[:, None], self.depth) @ self.importance)
-            + self.weights.connection * (within + 2 * joining) / max(size * (size - 1), 1)
-        )
-        return worth
-
 
 def mean_of_pairs(matrix: Floats, members: Ints) -> float:
     return float(matrix[np.ix_(members, members)].sum()) / max(len(members) * (len(members) - 1), 1)
