@@ -15,6 +15,8 @@ INITIAL = 1.1
 COMMON_GIVEN_NAME = 2.0
 UNLISTED_GIVEN_NAME = 3.4
 
+_WORD = re.compile(r"[A-Za-z\d]+(?:-[A-Za-z\d]+)*")
+_ASIDE = re.compile(r"['`]|\(.*?\)")
 _IGNORED = re.compile(r"jr|sr|ii|iii|iv|dr|prof|phd|\d+")
 _IDEOGRAPHS = re.compile("[\u3400-\u9fff\uac00-\ud7a3]")
 _PARTICLES = frozenset({"da", "das", "de", "del", "della", "den", "der", "di", "do", "dos", "la", "le", "van", "von"})
@@ -23,7 +25,7 @@ _COMMON_GIVEN_NAMES = frozenset(GIVEN_NAMES.split())
 
 def _without_umlaut_e(word: str) -> str:
     """Mueller is Müller, but Xue is not Xu."""
-    return re.sub(r"(?<=[aou])e", "", word) if len(word) > 4 else word
+    return word.replace("ae", "a").replace("oe", "o").replace("ue", "u") if len(word) > 4 else word
 
 
 _FAMILY_RARITY = {
@@ -51,11 +53,11 @@ class Name(NamedTuple):
         return len(self.first) + len(self.initials) + len(self.middle)
 
 
-@lru_cache(maxsize=1 << 18)
+@lru_cache(maxsize=1 << 20)
 def parse(written: str, family: str = "") -> Name:
     if _IDEOGRAPHS.search(written):  # Different names sound alike, so these are not transliterated.
         return Name(family + written.removesuffix(family).replace(" ", ""), "", "", ())
-    words = re.findall(r"[A-Za-z\d]+(?:-[A-Za-z\d]+)*", re.sub(r"['`]|\(.*?\)", "", anyascii(written)))
+    words = _WORD.findall(_ASIDE.sub("", anyascii(written)))
     if len(words) > 2:
         words = [word for word in words if not _IGNORED.fullmatch(word.lower()) or word in family] or words
     if not words:
@@ -69,13 +71,13 @@ def parse(written: str, family: str = "") -> Name:
             initials += word.replace("-", "").lower()
         else:
             spelled.append(_without_umlaut_e(word.replace("-", "").lower()))
-            initials += "".join(part[0] for part in word.lower().split("-"))
+            initials += "".join([part[0] for part in word.lower().split("-")])
     surname = _without_umlaut_e(last.lower().rpartition("-")[2])
     return Name(surname, spelled[0] if spelled else "", initials, tuple(filter(None, spelled[1:])))
 
 
 def _is_run_of_initials(word: str, shouting: bool) -> bool:
-    if all(len(part) == 1 for part in word.split("-")):
+    if len(word) == 2 * word.count("-") + 1:
         return True
     return word.isupper() and len(word) <= 3 and not (shouting and len(word) == 3 and re.search("[AEIOU]", word))
 

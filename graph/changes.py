@@ -14,42 +14,49 @@ NODE_WEIGHT = 8
 """A node with its text takes as much of a transaction's memory as this many relationships."""
 
 
-def _assignments(variable: str, columns: str, first: int) -> str:
+def assignments(variable: str, columns: str, first: int) -> str:
     names = [column.partition(":")[0] for column in columns.split()]
     return " ".join(f"SET {variable}.{name} = row[{index}]" for index, name in enumerate(names, first))
 
 
-def _node(variable: str, table: Nodes, index: int = 0) -> str:
+def node_pattern(variable: str, table: Nodes, index: int = 0) -> str:
     return f"({variable}:{table.label} {{{table.key}: row[{index}]}})"
 
 
+def link_pattern(table: Links) -> str:
+    """`a` is the owner."""
+    return f"(b)-[r:{table.type}]->(a)" if table.incoming else f"(a)-[r:{table.type}]->(b)"
+
+
 def _seek(variable: str, table: Nodes, index: int = 0) -> str:
-    return f"MATCH {_node(variable, table, index)} USING INDEX SEEK {variable}:{table.label}({table.key})"
+    return f"MATCH {node_pattern(variable, table, index)} USING INDEX SEEK {variable}:{table.label}({table.key})"
 
 
 def _link_statements(table: Links) -> dict[str, str]:
     ends = f"{_seek('a', table.owner)} {_seek('b', table.other, 1)}"
-    link = f"(b)-[r:{table.type}]->(a)" if table.incoming else f"(a)-[r:{table.type}]->(b)"
+    link = link_pattern(table)
     # SKIP keeps the two parts apart, so that Neo4j finds both ends and then searches from the sparser one.
     find = f"{ends} WITH a, b, row SKIP 0 MATCH {link}"
-    assignments = _assignments("r", table.columns, 2)
+    properties = assignments("r", table.columns, 2)
     return {
         f"unlink {table.type}": f"{find} DELETE r",
-        f"update {table.type}": f"{find} {assignments}",
-        f"link {table.type}": f"{ends} CREATE {link} {assignments}",
+        f"update {table.type}": f"{find} {properties}",
+        f"link {table.type}": f"{ends} CREATE {link} {properties}",
     }
 
 
 def _statements() -> dict[str, str]:
     tables = [*PUBLIC_NODES, *BOOKKEEPING]
     bodies = {
-        f"put {table.label}": f"MERGE {_node('n', table)} {_assignments('n', table.columns, 1)}" for table in tables
+        f"put {table.label}": f"MERGE {node_pattern('n', table)} {assignments('n', table.columns, 1)}"
+        for table in tables
     }
     for links in LINKS:
         bodies |= _link_statements(links)
     bodies |= {f"delete {table.label}": f"{_seek('n', table)} DETACH DELETE n" for table in tables}
     # The hints make each plan right for a graph of any size, so it need not be made again as the graph grows.
-    return {name: f"CYPHER replan=skip UNWIND $rows AS row {body}" for name, body in bodies.items()}
+    # Neo4j also plans anew for each size of a list parameter, but not for one inside a map.
+    return {name: f"CYPHER replan=skip UNWIND $given.rows AS row {body}" for name, body in bodies.items()}
 
 
 STATEMENTS = _statements()

@@ -8,7 +8,10 @@ from graph.database import Database
 BATCH = 10_000
 
 IDS = "MATCH (dossier:Dossier) RETURN collect(dossier.id)"
-ENTRIES = "UNWIND $ids AS id MATCH (dossier:Dossier {id: id}) RETURN collect([id, dossier.entries])"
+ENTRIES = """
+UNWIND $ids AS id MATCH (dossier:Dossier {id: id}) OPTIONAL MATCH (paper:Paper {id: id})
+RETURN collect([id, dossier.entries, coalesce(paper.title, ''), coalesce(paper.abstract, '')])
+"""
 LEDGER = "MATCH (ledger:Ledger) RETURN collect([ledger.name, ledger.content])"
 NAMESAKES = """
 MATCH (expert:Expert) WHERE expert.block IN $blocks OR expert.orcid IN $orcids
@@ -20,8 +23,8 @@ def ids(database: Database) -> list[str]:
     return sorted(database.read(IDS)[0][0])
 
 
-def entries(database: Database, ids: Sequence[str]) -> Iterator[tuple[str, str]]:
-    """Each id with its entries as JSON. Sorted ids keep their order."""
+def entries(database: Database, ids: Sequence[str]) -> Iterator[tuple[str, str, str, str]]:
+    """Each id with its entries as JSON and its paper's title and abstract. Sorted ids keep their order."""
     for start in range(0, len(ids), BATCH):
         yield from sorted(database.read(ENTRIES, ids=ids[start : start + BATCH])[0][0])
 

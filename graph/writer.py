@@ -98,6 +98,6 @@ class Writer:
     def _run(self, transaction: neo4j.Transaction, batch: Batch) -> None:
         for name, statement in STATEMENTS.items():
             if name in batch:
-                transaction.run(statement, rows=batch[name])
+                transaction.run(statement, given={"rows": batch[name]})
         if batch.keys() - UNSEEN:
             (self.revision,) = transaction.run(NEW_REVISION).value()

@@ -47,7 +47,8 @@ _RESPELLINGS = [
 
 def phrase_key(text: str) -> str:
     """Alike whatever the case, accents, hyphens and spaces, in singular and plural, British and American."""
-    return "".join(map(_word_key, words_of(text)))[:MAX_KEY_LENGTH]
+    words = [text.lower()] if text.isascii() and text.isalpha() else words_of(text)
+    return "".join(map(_word_key, words))[:MAX_KEY_LENGTH]
 
 
 def words_of(text: str) -> list[str]:

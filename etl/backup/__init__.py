@@ -22,7 +22,8 @@ from etl.network import changing, papers
 from etl.network.erasure import Erased
 from etl.network.model import Corrections, Entry
 from etl.network.people import pins_of
-from etl.network.workspace import Workspace, stored_entries
+from etl.network.storage import stored_entries
+from etl.network.workspace import Workspace
 from etl.sources import Source
 from graph import bulk, dossiers, works
 from graph.database import Database

@@ -6,6 +6,7 @@ phrases in its own text. Phrases are counted by their codes.
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
+from sys import intern
 from typing import NamedTuple
 
 import numpy as np
@@ -100,7 +101,7 @@ def _fill(topics: dict[str, str], ranked: list[tuple[int, str, str]], limit: int
             if key in other or other in key:
                 break
         else:
-            topics[key] = spelling
+            topics[intern(key)] = intern(spelling)  # Millions of uses share a few strings.
             if len(topics) == limit:
                 return
 

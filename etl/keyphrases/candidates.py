@@ -76,5 +76,5 @@ def _break_at_trailing_fillers(words: NDArray[np.intc], roles: Numbers) -> None:
         words[fillers[words[fillers + 1] == BREAK]] = BREAK
 
 
-def _has(roles: Numbers, role: Role) -> NDArray[np.bool_]:
-    return np.asarray(roles & int(role) != 0)
+def _has(roles: Numbers, role: int) -> NDArray[np.bool_]:
+    return np.asarray(roles & role != 0)

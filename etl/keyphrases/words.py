@@ -2,7 +2,7 @@
 
 import re
 from array import array
-from enum import IntFlag
+from struct import Struct
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +18,7 @@ BREAK = 0
 MODULUS = 1_999_999_973
 """A prime. A key's code is its bytes as one number, modulo this, so a phrase's code follows from those of its words."""
 
+_pack = Struct("i").pack
 _TOKEN = re.compile(r"(?<!\w)[ld]'|\w+(?:[-'.]\w+)*(?:\+\+|#)?|\S")
 _TYPOGRAPHY = str.maketrans("\u2010\u2011\u2019", "--'")
 _NOT_CONTENT = re.compile(r"[\d_-]+$|.*(?:\d{4}|\.)|.'$")
@@ -44,7 +45,9 @@ _NOUN_LIKE_AN_ADJECTIVE = re.compile(
 )
 
 
-class Role(IntFlag):
+class Role:
+    """Bits. An enum's members are slow to reach."""
+
     CAN_START = 1
     CAN_END = 2
     CAN_STAND_ALONE = 4
@@ -61,7 +64,7 @@ class Lexicon(dict[str, bytes]):
 
     def __init__(self) -> None:
         self.spellings, self.word_keys = [""], [""]
-        self._numbers: dict[str, int] = {}
+        self._numbers: dict[str, bytes] = {}
         self._facts = array("q", [0, 0, 0])
 
     def numbered(self, text: str) -> bytes:
@@ -73,17 +76,19 @@ class Lexicon(dict[str, bytes]):
         return np.array(self._facts).reshape(-1, 3).T
 
     def __missing__(self, token: str) -> bytes:
-        words = (
-            [token] if token.isalpha() else _TOKEN.findall(token if token.isascii() else token.translate(_TYPOGRAPHY))
-        )
-        self[token] = packed = array("i", map(self._number, words)).tobytes()
+        if token.isalpha():
+            packed = self._packed_number(token)
+        else:
+            words = _TOKEN.findall(token if token.isascii() else token.translate(_TYPOGRAPHY))
+            packed = b"".join(map(self._packed_number, words))
+        self[token] = packed
         return packed
 
-    def _number(self, word: str) -> int:
-        if (number := self._numbers.get(word)) is None:
-            spelling = "-".join(map(_cased, word.split("-")))
-            number = self._numbers[word] = self._add(word) if spelling == word else self._number(spelling)
-        return number
+    def _packed_number(self, word: str) -> bytes:
+        if (packed := self._numbers.get(word)) is None:
+            spelling = "-".join(map(_cased, word.split("-"))) if "-" in word else _cased(word)
+            packed = self._numbers[word] = _pack(self._add(word)) if spelling == word else self._packed_number(spelling)
+        return packed
 
     def _add(self, spelling: str) -> int:
         if not _is_content(lower := spelling.lower()) or not (key := phrase_key(spelling)):

@@ -19,7 +19,8 @@ from etl.network import cards, papers, people, topics
 from etl.network.catalogue import Catalogue
 from etl.network.ledger import Ledger
 from etl.network.projection import project
-from etl.network.workspace import Workspace, stored_entries
+from etl.network.storage import stored_entries
+from etl.network.workspace import Workspace
 from graph import bulk, dossiers
 from graph.database import Database
 from graph.tables import LEDGER, Nowhere, Subgraph
@@ -38,7 +39,7 @@ def changing(database: Database, settings: Settings, follower: Follower | None =
         yield workspace
         if workspace.wants_new_store:
             workspace.start_over()
-        _settle(workspace)
+        settle(workspace)
         _write(workspace, writer, settings, follower)
 
 
@@ -64,7 +65,8 @@ def _write(workspace: Workspace, writer: Writer, settings: Settings, follower: F
             filing.get()
 
 
-def _settle(workspace: Workspace) -> None:
+def settle(workspace: Workspace) -> None:
+    """Decides who wrote each changed work, and what it is about."""
     people.update(workspace)
     workspace.open([work.id for work in workspace.changed_works()])
     topics.update(workspace)
@@ -81,7 +83,7 @@ def _catalogue(database: Database, ledger: Ledger, settings: Settings) -> Catalo
         for id, group in stored_entries(database, ids):
             workspace.after.entries[id], workspace.after.works[id] = group, papers.work_of(id, group)
             advance(1)
-    _settle(workspace)
+    settle(workspace)
     project(workspace, Nowhere(), Nowhere())
     _file(workspace, settings)
     return workspace.catalogue
@@ -118,4 +120,6 @@ def _without_garbage_collection() -> Iterator[None]:
     try:
         yield
     finally:
+        gc.freeze()  # With the next line, this counts what is left as old, so that it is not walked at once.
+        gc.unfreeze()
         gc.enable()

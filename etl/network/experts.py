@@ -4,12 +4,11 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from functools import lru_cache
-from itertools import chain
 
 import msgspec
 from xxhash import xxh3_64_hexdigest
 
-from convene.names import name_of
+from convene.names import parse
 from convene.phrases import organizations_in
 from convene.records import Author, Profile
 from convene.ties import MAX_TIE_AUTHORS, UNDATED_AGE_YEARS, tie_strength
@@ -27,34 +26,26 @@ Appearance = tuple[Work, Author]
 class Expert:
     def __init__(self, id: str, appearances: list[Appearance], edit: Edit) -> None:
         self.id = id
-        self._appearances = appearances
-        self._edit = edit
         works = {work.id: work for work, _ in appearances}
         self._papers = [work for work in works.values() if not work.profile]
-        self._profiles: list[Profile] = []
-        if len(self._papers) < len(works):
-            self._profiles = [work.profile for _, work in sorted(works.items()) if work.profile]
-        stated = chain.from_iterable(profile.skills for profile in self._profiles)
-        self.skills = keyed(stated if edit.skills is None else edit.skills)
-        self.name = edit.name or _best_name(appearances) or id
-        self.orcid = _commonest(author.orcid for _, author in appearances) if edit.orcid is None else edit.orcid
-        self.organizations, self.affiliations = self._organizations()
-        biographies = (profile.biography for profile in self._profiles)
-        self.biography = max(biographies, key=len, default="") if edit.biography is None else edit.biography
+        has_profile = len(self._papers) < len(works)
+        profiles = [work.profile for _, work in sorted(works.items()) if work.profile] if has_profile else []
+        self.skills, self.biography, self._available = _stated(profiles, edit)
         self.digest = digest(self.biography, list(self.skills.values())) if self.biography or self.skills else None
+        self.name = edit.name or _best_name(appearances) or id
+        self.orcid = _commonest_orcid(appearances) if edit.orcid is None else edit.orcid
+        self.organizations, self.affiliations = _organizations(appearances, edit)
 
     def row(self) -> Row:
-        years = [paper.year for paper in self._papers if paper.year]
-        if (available := self._edit.available) is None:
-            available = min((each.available for each in self._profiles if each.available is not None), default=None)
+        years = sorted([paper.year for paper in self._papers if paper.year])
         return (
             self.name,
             self.orcid or None,
             block_of(Author(self.name)),
             len(self._papers),
-            min(years, default=None),
-            max(years, default=None),
-            available,
+            years[0] if years else None,
+            years[-1] if years else None,
+            self._available,
             self.biography or None,
             list(self.skills.values()) or None,
             self.digest,
@@ -79,19 +70,31 @@ class Expert:
                         joint[other].append(fact)
         return {other: _tie(tuple(papers), latest_year) for other, papers in joint.items()}
 
-    def _organizations(self) -> tuple[dict[str, str], dict[str, Row]]:
-        """By key: the name, and the last year. A roster and an edit speak of the present, which has no year."""
-        stated: Iterable[tuple[str, float]]
-        if self._edit.orgs is None:
-            stated = ((org, work.year or math.inf) for work, author in self._appearances for org in author.orgs)
-        else:
-            stated = ((org, math.inf) for org in self._edit.orgs)
-        names: dict[str, str] = {}
-        years: dict[str, Row] = {}
-        for org, year in sorted(stated, key=lambda pair: pair[::-1]):
-            for key, name in organizations_in(org).items():
-                names[key], years[key] = name, (None if year == math.inf else year,)
-        return names, years
+
+def _stated(profiles: list[Profile], edit: Edit) -> tuple[dict[str, str], str, bool | None]:
+    """Skills, biography and availability."""
+    skills, biography, available = edit.skills, edit.biography, edit.available
+    if profiles and skills is None:
+        skills = [skill for profile in profiles for skill in profile.skills]
+    if profiles and biography is None:
+        biography = max((profile.biography for profile in profiles), key=len)
+    if profiles and available is None:
+        available = min((each.available for each in profiles if each.available is not None), default=None)
+    return keyed(skills or ()), biography or "", available
+
+
+def _organizations(appearances: list[Appearance], edit: Edit) -> tuple[dict[str, str], dict[str, Row]]:
+    """By key: the name, and the last year. A roster and an edit speak of the present, which has no year."""
+    if edit.orgs is None:
+        stated = {(work.year or math.inf, org) for work, author in appearances if author.orgs for org in author.orgs}
+    else:
+        stated = {(math.inf, org) for org in edit.orgs}
+    names: dict[str, str] = {}
+    years: dict[str, Row] = {}
+    for year, org in sorted(stated):
+        for key, name in organizations_in(org).items():
+            names[key], years[key] = name, (None if year == math.inf else year,)
+    return names, years
 
 
 def digest(*content: object) -> str:
@@ -117,19 +120,18 @@ def _tie(papers: tuple[tuple[int, int], ...], latest_year: int) -> Row:
 def _best_name(appearances: list[Appearance]) -> str:
     """A roster's, or else the commonest of the fullest spellings."""
     names = [author.name for _, author in appearances]
-    if len(set(names)) == 1:
+    if names.count(names[0]) == len(names):
         return names[0]
     counts = Counter(names)
 
-    def merit(appearance: Appearance) -> tuple[object, ...]:
-        work, author = appearance
-        name = author.name
-        is_full = bool(name_of(author).first)
-        return bool(name), bool(work.profile), is_full, not name.isupper(), not name.isascii(), counts[name], name
+    def merit(name: str, family: str, is_from_roster: bool) -> tuple[object, ...]:
+        is_full = bool(parse(name, family).first)
+        return bool(name), is_from_roster, is_full, not name.isupper(), not name.isascii(), counts[name], name
 
-    return max(appearances, key=merit)[1].name
+    spellings = {(author.name, author.family, bool(work.profile)) for work, author in appearances}
+    return max(spellings, key=lambda spelling: merit(*spelling))[0]
 
 
-def _commonest(values: Iterable[str]) -> str:
-    stated = sorted(filter(None, values))
-    return Counter(stated).most_common(1)[0][0] if stated else ""
+def _commonest_orcid(appearances: list[Appearance]) -> str:
+    stated = [author.orcid for _, author in appearances if author.orcid]
+    return Counter(sorted(stated)).most_common(1)[0][0] if stated else ""

@@ -4,6 +4,7 @@ import string
 from collections import defaultdict
 from collections.abc import Callable, Collection
 from itertools import chain, combinations, pairwise
+from sys import intern
 
 from anyascii import anyascii
 from msgspec.structs import replace
@@ -215,5 +216,5 @@ def work_of(id: str, group: Group, stored: Work | None = None) -> Work:
         work = Work(id, [item.person], [item.person.id], profile=item)
     else:
         aliases = sorted({entry.key[1] for entry in group} - {id})
-        work = Work(id, item.authors, [author.id for author in item.authors], aliases, item.year)
+        work = Work(id, item.authors, [intern(author.id) for author in item.authors], aliases, item.year)
     return replace(work, experts=stored.experts) if stored and stored.authors == work.authors else work

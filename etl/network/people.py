@@ -68,14 +68,12 @@ def seat_keys(work: Work) -> Iterator[list[str]]:
 
 
 def _with_changed_people(workspace: Workspace) -> list[Work]:
-    def people(work: Work | None) -> object:
-        return work and (work.authors, work.year, work.aliases)
-
-    before, after = workspace.before.works, workspace.after.works
-    changed = [work for work in workspace.changed_works() if people(before.get(work.id)) != people(after.get(work.id))]
+    changed = workspace.works_with_changed_people()
     if workspace.corrected:
         workspace.find_people(workspace.corrected)
-        changed += [work for work in before.values() if not workspace.corrected.isdisjoint(work.experts)]
+        changed += [
+            work for work in workspace.before.works.values() if not workspace.corrected.isdisjoint(work.experts)
+        ]
     return changed
 
 

@@ -5,8 +5,6 @@ from collections.abc import Collection, Iterator
 from functools import cache, lru_cache
 from itertools import chain, count
 
-import msgspec
-
 from convene.progress import progress
 from convene.records import Author, Profile
 from convene.works import Work
@@ -16,6 +14,7 @@ from etl.network.catalogue import tally
 from etl.network.experts import Expert, appearances, digest
 from etl.network.model import Edit, State
 from etl.network.papers import combined
+from etl.network.storage import dossier_row
 from etl.network.workspace import Workspace
 from graph import tables
 from graph.tables import Nodes, Row, Rows
@@ -33,16 +32,17 @@ def project(workspace: Workspace, before: Rows, after: Rows) -> tuple[Iterator[W
     retold |= old.state.entries.keys() - new.state.entries.keys()
     rewritten = retold | {work.id for work in changed}
 
-    focus = {id for work in changed for id in work.experts} | workspace.corrected
+    tied = {id for work in workspace.works_with_changed_people() for id in work.experts}
     if old.latest_year != new.latest_year:  # Every tie has aged.
         workspace.find_all()
-        focus |= {id for work in new.state.works.values() for id in work.experts}
+        tied |= {id for work in new.state.works.values() for id in work.experts}
+    focus = {id for work in changed for id in work.experts} | tied | workspace.corrected
     workspace.find_people(focus)
     with progress("Summing up people and papers"):
         for side in (old, new):
             side.add_papers(rewritten)
             side.add_dossiers(retold)
-            side.add_experts(focus)
+            side.add_experts(focus, tied)
         _name_nodes(workspace, old, new)
         _flag_duplicates(workspace, old, new)
     return _for_index(workspace, old, new)
@@ -79,16 +79,17 @@ class _Side:
     def add_dossiers(self, ids: Collection[str]) -> None:
         for id, group in self.state.entries.items():
             if id in ids:
-                sources = [entry.source for entry in group]
-                self.graph.add_node(tables.DOSSIER, id, (msgspec.json.encode(group).decode(), sources))
+                self.graph.add_node(tables.DOSSIER, id, dossier_row(group))
 
-    def add_experts(self, ids: Collection[str]) -> None:
+    def add_experts(self, ids: Collection[str], tied: Collection[str]) -> None:
+        """Only the ties among the `tied` can have changed."""
         graph = self.graph
         for id, found in appearances(self.state.works.values(), ids).items():
             expert = Expert(id, found, self.state.corrections.edits.get(id, _UNEDITED))
             graph.add_node(tables.EXPERT, id, expert.row())
             graph.add_links(tables.HAS_EXPERTISE, id, expert.expertise())
-            graph.add_links(tables.COAUTHORED, id, expert.ties(ids, self.latest_year))
+            if id in tied:
+                graph.add_links(tables.COAUTHORED, id, expert.ties(tied, self.latest_year))
             self.people[id] = Author(expert.name, id, expert.orcid, sorted(expert.organizations))
             if expert.organizations:
                 graph.add_links(tables.AFFILIATED_WITH, id, expert.affiliations)

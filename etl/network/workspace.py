@@ -1,19 +1,20 @@
 """The part of a network that a change reaches, loaded as it is found."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable
 from copy import deepcopy
+from operator import attrgetter
 
 import msgspec
 
 from convene.records import Author
 from etl.network.catalogue import Catalogue, Marks, marks
 from etl.network.ledger import Ledger
-from etl.network.model import Corrections, Entry, State, Work
+from etl.network.model import Corrections, State, Work
+from etl.network.storage import stored_entries
 from graph import dossiers
 from graph.database import Database
 
 _decode_work = msgspec.msgpack.Decoder(Work).decode
-_decode_entries = msgspec.json.Decoder(list[Entry]).decode
 
 
 class Workspace:
@@ -67,23 +68,22 @@ class Workspace:
 
     def changed_works(self) -> list[Work]:
         """Both versions of each work that differs."""
-        return [
-            work
-            for one, other in ((self.before, self.after), (self.after, self.before))
-            for id, work in one.works.items()
-            if (counterpart := other.works.get(id)) is not work and not _same(work, counterpart)
-        ]
+        return self._differing(lambda work: (work, list(work.topics)))
+
+    def works_with_changed_people(self) -> list[Work]:
+        """Both versions of each work that differs in what tells who wrote with whom."""
+        return self._differing(attrgetter("authors", "experts", "year", "aliases"))
 
     def has_opened_everything(self) -> bool:
         return len(self.before.entries) == len(self.catalogue.cards)
 
+    def _differing(self, aspect: Callable[[Work], object]) -> list[Work]:
+        return [
+            work
+            for one, other in ((self.before, self.after), (self.after, self.before))
+            for id, work in one.works.items()
+            if (twin := other.works.get(id)) is not work and (twin is None or aspect(twin) != aspect(work))
+        ]
+
     def _marked(self, field: Marks, any_of: Collection[int], known: Collection[str]) -> list[str]:
         return self.catalogue.marked(field, any_of) if any_of and len(known) < len(self.catalogue.cards) else []
-
-
-def stored_entries(database: Database, ids: Sequence[str]) -> Iterator[tuple[str, list[Entry]]]:
-    return ((id, _decode_entries(text)) for id, text in dossiers.entries(database, ids))
-
-
-def _same(work: Work, other: Work | None) -> bool:
-    return work == other and list(work.topics) == list(other.topics)
