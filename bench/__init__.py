@@ -1,0 +1,1 @@
+"""Benchmarks. `python -m bench` times every feature and every peer; see docs/speed.md."""
