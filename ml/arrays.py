@@ -9,10 +9,15 @@ Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
 
+FOLDS = 16
+
 
 def best(scores: Floats, count: int) -> Ints:
     """Positions of the `count` highest positive scores, best first."""
-    floor = np.partition(scores, -count)[-count] if count < len(scores) else 0
+    peaks = scores
+    if len(scores) > 4 * FOLDS * count:  # The maxima of stripes bound the answer, and cost less than a partition.
+        peaks = scores[: len(scores) // FOLDS * FOLDS].reshape(FOLDS, -1).max(axis=0)
+    floor = np.partition(peaks, -count)[-count] if count < len(peaks) else 0
     found = np.flatnonzero(scores >= floor if floor > 0 else scores > 0)
     return found[np.argsort(-scores[found], kind="stable")][:count]
 

@@ -13,8 +13,7 @@ from convene.phrases import phrase_key
 from convene.phrases.stopwords import GENERIC, STOP_WORDS, VAGUE_PHRASES
 from ml.arrays import Floats, Ints, best
 from ml.corpus import Corpus
-from ml.lexicon import Lexicon
-from ml.retrieval import LEAST_COSINE, Match
+from ml.retrieval import LEAST_COSINE, Match, Retriever
 from ml.strands import strands
 from ml.table import Table
 from ml.terms import BREAK, SKIP, Terms, term_of, terms_of, tokens
@@ -80,8 +79,8 @@ def place_of(skill: str, aspects: Sequence[Aspect]) -> int:
 class Topics:
     """The network's expertise areas, as phrases to look for in a task."""
 
-    def __init__(self, corpus: Corpus) -> None:
-        self.corpus = corpus
+    def __init__(self, retriever: Retriever) -> None:
+        self.corpus, self._lexicon = retriever.corpus, retriever.words
 
     @cached_property
     def _areas(self) -> dict[Phrase, int]:
@@ -104,16 +103,12 @@ class Topics:
             *(() if is_brief else self._strands(match)),
         ] or found
 
-    @cached_property
-    def _lexicon(self) -> Lexicon:
-        return Lexicon(self.corpus.words)
-
     def _strands(self, match: Match) -> list[Aspect]:
         """The nearest works to a text on two fields may all be from one, so each part looks for its own."""
         parts, found = strands(match.task.text, self.corpus.words, len(self.corpus)), {}
         for part in parts if 1 < len(parts) <= MOST_STRANDS else ():
             (_, terms), _ = terms_of([part])
-            nearness = self._lexicon.cosine(self._lexicon.hits(terms, match.history.visible))
+            nearness = self._lexicon.hits(terms, match.history.filter).cosine
             works = best(nearness * (nearness >= LEAST_COSINE), STRAND_WORKS)
             weights = (nearness[works] / nearness.max()) ** 2 * _recency(match, works)
             if len(works) and (topics := self._salient(WORD.findall(part), works, weights / weights.sum(), ())):

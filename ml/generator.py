@@ -1,11 +1,12 @@
 """The one interface of candidate generators, and the one shape of their answers."""
 
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Protocol
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 import numpy as np
 
-from ml.arrays import Floats, Ints
+from ml.arrays import Ints
+from ml.votes import Votes
 
 if TYPE_CHECKING:
     from ml.retrieval import Match
@@ -21,24 +22,24 @@ class Task:
         return ". ".join(filter(None, [self.text, *self.skills]))
 
 
-@dataclass(frozen=True)
-class Wishes:
+class Wishes(NamedTuple):
     """What whole teams a generator should write. People are numbered as in the corpus."""
 
-    teams: int = 0
-    size: int = 0
+    teams: int
+    size: int
     include: tuple[int, ...] = ()
     exclude: tuple[int, ...] = ()
 
 
-@dataclass(frozen=True)
-class Proposal:
-    probabilities: Floats
-    """For each expert of the corpus, the chance of being on the team. Wishes do not change it."""
-    teams: list[list[int]] = field(default_factory=list)
-    sources: Ints = field(default_factory=lambda: np.zeros(0, int))
+class Proposal(NamedTuple):
+    probabilities: Votes
+    """Each expert's chance of being on the team."""
+    sources: Ints = np.zeros(0, int)
     """The past works that the generator drew on."""
 
 
 class Generator(Protocol):
-    def propose(self, match: "Match", wishes: Wishes) -> Proposal: ...
+    def propose(self, match: "Match") -> Proposal: ...
+
+    def write(self, match: "Match", wishes: Wishes) -> list[list[int]]:
+        """Whole teams, or none where that is left to the assembler."""

@@ -1,32 +1,28 @@
 """Scores works against a text by the terms that they share."""
 
-from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from ml.arrays import Floats, Ints, Mask
+from ml.compiled import compiled
 from ml.table import Table
 from ml.terms import Terms
 
 BM25_SATURATION, BM25_LENGTH_WEIGHT = 1.5, 0.75
 
 
-@dataclass(frozen=True)
-class Hits:
-    """The known terms of one text, and where they occur."""
+class Hits(NamedTuple):
+    """The known terms of one text, and how well each work matches them."""
 
     columns: Ints
     counts: Floats
     rarity: Floats
     unknown: int
-    occurrences: "sparse.csc_array[np.float32]"
-    """Works by terms."""
-
-    @cached_property
-    def presence(self) -> "sparse.csc_array[np.float32]":
-        return _with_values(self.occurrences, np.ones_like(self.occurrences.data))
+    bm25: Floats
+    cosine: Floats
+    """Of TF-IDF vectors with square-rooted counts. Unknown terms count against a match."""
 
 
 class Lexicon:
@@ -34,50 +30,71 @@ class Lexicon:
         self.table = table
 
     @cached_property
-    def lengths(self) -> Floats:
-        return np.asarray(self.table.columns.sum(axis=1))
-
-    @cached_property
-    def _bm25_damping(self) -> Floats:
-        relative = self.lengths / max(float(self.lengths.sum()) / max(len(self.lengths), 1), 1)
-        return BM25_SATURATION * (1 - BM25_LENGTH_WEIGHT + BM25_LENGTH_WEIGHT * relative)
+    def _damping(self) -> Floats:
+        lengths = self.table.columns @ np.ones(len(self.table.labels), np.float32)
+        relative = lengths / max(float(lengths.sum()) / max(len(lengths), 1), 1)
+        return np.asarray(BM25_SATURATION * (1 - BM25_LENGTH_WEIGHT + BM25_LENGTH_WEIGHT * relative), np.float32)
 
     @cached_property
     def _norms(self) -> Floats:
         """Padded, or a bare title would outrank a whole abstract on the strength of one word."""
-        squares = self.table.columns @ _rarity(self.table.frequencies, len(self.lengths)) ** 2
+        squares = self.table.columns @ _rarity(self.table.frequencies, self.table.columns.shape[0]) ** 2
         return np.asarray(np.sqrt(squares + 0.2 * squares.sum() / max(len(squares), 1) + 1e-9), np.float32)
 
-    def hits(self, terms: Terms, visible: Mask) -> Hits:
+    def hits(self, terms: Terms, visible: Mask | None = None) -> Hits:
         """A term that only hidden works hold is unknown, as it would be without them."""
+        matrix, works = self.table.columns, len(self._norms)
         terms, repeats = np.unique(terms, return_counts=True)
         columns = self.table.find(terms)
-        counts, columns = repeats[columns >= 0].astype(np.float32), columns[columns >= 0]
-        found = self.table.columns[:, columns]
-        if not visible.all():
-            found.data *= visible[found.indices]
-            found.eliminate_zeros()
-            is_seen = np.diff(found.indptr) > 0
-            counts, columns, found = counts[is_seen], columns[is_seen], found[:, is_seen]
-        rarity = _rarity(np.diff(found.indptr), int(visible.sum()))
-        return Hits(columns, counts, rarity, len(terms) - len(columns), found)
-
-    def bm25(self, hits: Hits) -> Floats:
-        found = hits.occurrences
-        saturated = found.data / (found.data + self._bm25_damping[found.indices])
-        return np.asarray(_with_values(found, saturated) @ (hits.rarity * hits.counts))
-
-    def cosine(self, hits: Hits) -> Floats:
-        """Of TF-IDF vectors with square-rooted counts. Unknown terms count against a match."""
-        weights = hits.rarity * np.sqrt(hits.counts)
-        norm = np.sqrt(weights @ weights + hits.unknown * _rarity(np.ones(1, int), len(self.lengths))[0] ** 2) + 1e-9
-        found = hits.occurrences
-        return np.asarray(_with_values(found, np.sqrt(found.data)) @ (weights * hits.rarity / norm) / self._norms)
+        repeats, columns = repeats[columns >= 0], columns[columns >= 0]
+        if visible is None:
+            frequencies = matrix.indptr[columns + 1] - matrix.indptr[columns]
+        else:
+            frequencies, works = _visible_counts(matrix.indptr, matrix.indices, columns, visible), int(visible.sum())
+        counts, columns = repeats[frequencies > 0].astype(np.float32), columns[frequencies > 0]
+        rarity, unknown = _rarity(frequencies[frequencies > 0], works), len(terms) - len(columns)
+        weights = rarity * np.sqrt(counts)
+        weights /= np.sqrt(weights @ weights + unknown * _rarity(np.ones(1, int), len(self._norms))[0] ** 2) + 1e-9
+        scores = np.zeros((2, len(self._norms)), np.float32)
+        postings = matrix.indptr, matrix.indices, matrix.data
+        _add_scores(*postings, columns, rarity * counts, rarity * weights, self._damping, scores[0], scores[1])
+        scores[1] /= self._norms
+        if visible is not None:
+            scores *= visible
+        return Hits(columns, counts, rarity, unknown, *scores)
 
 
 def _rarity(frequencies: Ints, works: int) -> Floats:
     return np.log((works + 1) / (frequencies + 0.5)).astype(np.float32)
 
 
-def _with_values(matrix: "sparse.csc_array[np.float32]", values: Floats) -> "sparse.csc_array[np.float32]":
-    return sparse.csc_array((values.astype(np.float32, copy=False), matrix.indices, matrix.indptr), shape=matrix.shape)
+@compiled
+def _visible_counts(offsets: Ints, works: Ints, columns: Ints, visible: Mask) -> Ints:
+    counts = np.zeros(len(columns), np.int32)
+    for term, column in enumerate(columns):
+        count = 0
+        for work in works[offsets[column] : offsets[column + 1]]:
+            count += visible[np.uint32(work)]
+        counts[term] = count
+    return counts
+
+
+@compiled
+def _add_scores(
+    offsets: Ints,
+    works: Ints,
+    counts: Floats,
+    columns: Ints,
+    bm25_weights: Floats,
+    cosine_weights: Floats,
+    damping: Floats,
+    bm25: Floats,
+    cosine: Floats,
+) -> None:
+    for term, column in enumerate(columns):
+        bm25_weight, cosine_weight = bm25_weights[term], cosine_weights[term]
+        # Unsigned indices spare a check for negative ones.
+        for cell in range(np.uint64(offsets[column]), np.uint64(offsets[column + 1])):
+            work, count = np.uint32(works[cell]), counts[cell]
+            bm25[work] += bm25_weight * count / (count + damping[work])
+            cosine[work] += cosine_weight * np.sqrt(count)

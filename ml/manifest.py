@@ -1,4 +1,4 @@
-"""What a model bundle says of itself. Reading it needs no torch."""
+"""What a model bundle says of itself."""
 
 from pathlib import Path
 from typing import Self
@@ -12,6 +12,10 @@ from ml.terms import hashes
 
 BUNDLE_FORMAT = 1
 SAMPLED_WORKS = 200
+
+
+class UnusableModelsError(ConveneError):
+    """The bundle is damaged, or too new."""
 
 
 class Validation(msgspec.Struct):
@@ -55,11 +59,13 @@ class Manifest(msgspec.Struct, kw_only=True):
         try:
             fields = msgspec.json.decode((folder / "manifest.json").read_bytes(), type=dict)
             if fields["format"] > BUNDLE_FORMAT:
-                raise ConveneError(f"The models in {folder} are from a newer Convene. Upgrade it.")
+                raise UnusableModelsError(f"The models in {folder} are from a newer Convene. Upgrade it.")
             return msgspec.convert(fields, cls)
         except (OSError, KeyError, msgspec.DecodeError) as error:
             raise damaged(folder, error) from error
 
 
-def damaged(folder: Path, cause: BaseException) -> ConveneError:
-    return ConveneError(f"The models in {folder} are damaged ({cause}). Run `convene train --force` to replace them.")
+def damaged(folder: Path, cause: object) -> UnusableModelsError:
+    return UnusableModelsError(
+        f"The models in {folder} are damaged ({cause}). Run `convene train --force` to replace them."
+    )

@@ -5,10 +5,12 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from ml.arrays import Floats, Ints, best, spans
+from ml.arrays import Floats, Ints, spans
 from ml.aspects import Topics
+from ml.corpus import Corpus
 from ml.generator import Generator, Proposal, Task
 from ml.retrieval import History, Match, Retriever
+from ml.votes import Votes
 
 POOL_SIZE = 176
 POOL_WEIGHTS = {"retrieval": 1.0, "ptf": 0.1, "rag": 0.2}
@@ -45,10 +47,11 @@ class Models(Protocol):
 
 
 class Ranker:
-    def __init__(self, retriever: Retriever, topics: Topics, models: Models | None = None) -> None:
-        self.corpus = retriever.corpus
-        self.retriever, self.topics, self.models = retriever, topics, models
-        self.generators: dict[str, Generator] = {"retrieval": retriever, **(models.generators if models else {})}
+    def __init__(self, corpus: Corpus, models: Models | None = None) -> None:
+        self.corpus, self.models = corpus, models
+        self.retriever = Retriever(corpus)
+        self.topics = Topics(self.retriever)
+        self.generators: dict[str, Generator] = {"retrieval": self.retriever, **(models.generators if models else {})}
 
     def match(self, task: Task, history: History | None = None) -> Match:
         match = self.retriever.match(task, history)
@@ -58,10 +61,10 @@ class Ranker:
 def pool(match: Match, proposals: Mapping[str, Proposal]) -> Ints:
     """The candidates that the generators favour between them, and the close co-authors of the best of those."""
     history, members = match.history, match.history.corpus.members
-    favour = np.asarray(sum(POOL_WEIGHTS[name] * proposal.probabilities for name, proposal in proposals.items()))
-    leaders = best(favour, LEADERS)
+    favour = Votes.blend(*((POOL_WEIGHTS[name], proposal.probabilities) for name, proposal in proposals.items()))
+    leaders = favour.best(LEADERS)
     cells, owners = spans(members.columns.indptr, leaders)
     works = members.columns.indices[cells]
     weights = history.visible[works] * np.exp2(-history.ages[works] / 3) / history.corpus.team_sizes[works]
-    weights *= (favour[leaders] / np.sqrt(np.bincount(owners, weights) + 1e-9))[owners]
-    return best(favour + COAUTHOR_SHARE * members.totals(works, weights), POOL_SIZE)
+    weights *= (favour.at(leaders) / np.sqrt(np.bincount(owners, weights) + 1e-9))[owners]
+    return Votes.blend((1, favour), (COAUTHOR_SHARE, Votes.cast(members, works, weights))).best(POOL_SIZE)

@@ -26,15 +26,12 @@ class Readings(NamedTuple):
         return Readings(keys[kept], vectors[kept])
 
     def of(self, corpus: Corpus) -> Floats:
-        """In the corpus's order. A work not yet read counts as an average one."""
-        rows = places(self.keys, corpus.keys)
-        vectors = self.vectors[rows].astype(np.float32)
-        vectors[rows < 0] = self.vectors.mean(axis=0, dtype=np.float32)
-        return vectors
+        """In the corpus's order. None may be missing."""
+        return self.vectors[places(self.keys, corpus.keys)].astype(np.float32)
 
     def save(self, folder: Path) -> None:
         np.savez(folder / "readings", keys=self.keys, vectors=self.vectors)
 
     @classmethod
-    def load(cls, folder: Path | None) -> Self:
-        return cls(**np.load(folder / "readings.npz")) if folder else cls()
+    def load(cls, folder: Path) -> Self:
+        return cls(**np.load(folder / "readings.npz"))

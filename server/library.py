@@ -1,32 +1,25 @@
-"""Keeps what is derived from the graph in step with it, and the newest index and models open."""
+"""Keeps what is derived from the graph in step with it, and the newest index and models open.
+
+Loading data comes through here too, so the models' libraries are imported only once they are needed.
+"""
 
 import threading
-from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import numpy as np
-
-from convene.errors import ConveneError
-from convene.progress import progress
 from convene.settings import Settings
 from convene.shelf import Shelf
-from graph import works
 from graph.database import Database
-from ml.arrays import Floats
-from ml.aspects import Topics
+from ml.checksums import is_whole, seal
 from ml.corpus import Corpus
-from ml.manifest import Manifest
-from ml.ranker import Ranker
-from ml.readings import Readings
-from ml.retrieval import Retriever
+from ml.manifest import Manifest, UnusableModelsError, damaged
 from server.indexing import Index
 
 if TYPE_CHECKING:
-    from ml.models.bundle import Bundle
-
-READ_AT_ONCE, READ_BETWEEN_SAVES = 256, 4096
+    from ml.models.bundle import Bundle, Trained
+    from ml.ranker import Ranker
 
 
 def sync(database: Database, settings: Settings) -> None:
@@ -37,36 +30,22 @@ class Library:
     def __init__(self, database: Database, settings: Settings) -> None:
         self.database, self.settings = database, settings
         self.index = Index(settings)
-        self.models, self.readings = Shelf(settings.home / "models"), Shelf(settings.home / "readings")
+        self.models, self._spaces = Shelf(settings.home / "models"), Shelf(settings.home / "space")
         self._opening = threading.Lock()
-        self._open: tuple[list[Path | None], Ranker] | None = None
+        self._open: tuple[str, Ranker] | None = None
+        self._synced = ""
         self.sync()
 
     def sync(self) -> None:
         self.index.sync(self.database)
-        if not self.models.current():
+        if not self.models.current() or self._synced == (stamp := self._stamp()):
             return
-        corpus = self.corpus()
-        manifest = self.manifest(corpus)
-        needs_reading = manifest and manifest.t5 and len(self._readings().missing(corpus))
-        if needs_reading and (bundle := self._bundle(corpus)) and bundle.reader:
-            self.read_works(corpus, bundle.reader.read)
-
-    def read_works(self, corpus: Corpus, read: Callable[[Sequence[str]], Floats]) -> Readings:
-        """Has the sentence model read each work that it has not yet, and saves as it goes."""
-        readings = self._readings()
-        missing = readings.missing(corpus)
-        with progress("Reading works with the sentence model", len(missing)) as advance:
-            for start in range(0, len(missing), READ_BETWEEN_SAVES):
-                rows, vectors = missing[start : start + READ_BETWEEN_SAVES], []
-                for some in np.split(rows, range(READ_AT_ONCE, len(rows), READ_AT_ONCE)):
-                    found = works.by_id(self.database, ids := [corpus.ids[row] for row in some])
-                    vectors.append(read([found[id].text if id in found else "" for id in ids]))
-                    advance(len(some))
-                readings = readings.plus(corpus.keys[rows], np.concatenate(vectors), corpus)
-                with self.readings.publishing() as folder:
-                    readings.save(folder)
-        return readings
+        if not self._has_space(stamp):
+            with suppress(UnusableModelsError):  # That is no reason to refuse data, and a request will report it.
+                stamp, corpus, bundle = self._newest()
+                if bundle:
+                    self._trained(stamp, corpus, bundle)
+        self._synced = stamp
 
     def corpus(self) -> Corpus:
         return self.index.corpus()
@@ -77,34 +56,58 @@ class Library:
             manifest = Manifest.load(folder) if (folder := self.models.current()) else None
         return manifest if manifest and manifest.share_kept(corpus) >= 0.5 else None
 
-    def _readings(self) -> Readings:
-        with self.readings.lock():
-            return Readings.load(self.readings.current())
+    def publish(self, bundle: "Bundle", manifest: Manifest) -> None:
+        with self.models.publishing() as folder:
+            bundle.save(folder)
+            manifest.save(folder)
+            seal(folder)
+        self.sync()
 
-    def _bundle(self, corpus: Corpus) -> "Bundle | None":
-        """Opening takes seconds, so it holds no lock, and starts again if a newer bundle replaces it meanwhile."""
-        while True:
-            folder, manifest = self.models.current(), self.manifest(corpus)
-            try:
-                return _load_bundle(folder, bool(manifest.t5)) if folder and manifest else None
-            except ConveneError:
-                if folder == self.models.current():
-                    raise
-
-    def ranker(self) -> Ranker:
+    def ranker(self) -> "Ranker":
         """The newest on disk. A request holds on to one, so it never sees a mix of two."""
+        from ml.ranker import Ranker
+
         with self._opening:
-            versions = [shelf.current() for shelf in (self.index.shelf, self.models, self.readings)]
-            if not self._open or self._open[0] != versions:
-                corpus = self.corpus()
-                bundle = self._bundle(corpus)
-                models = bundle.over(corpus, self._readings()) if bundle else None
-                self._open = versions, Ranker(Retriever(corpus), Topics(corpus), models)
+            if not self._open or self._open[0] != self._stamp():
+                stamp, corpus, bundle = self._newest()
+                self._open = stamp, Ranker(corpus, self._trained(stamp, corpus, bundle) if bundle else None)
             return self._open[1]
+
+    def _stamp(self) -> str:
+        """Names the index and the models from which a space is derived."""
+        return "-".join(folder.name for shelf in (self.index.shelf, self.models) if (folder := shelf.current()))
+
+    def _newest(self) -> tuple[str, Corpus, "Bundle | None"]:
+        with self.index.shelf.lock(), self.models.lock():
+            corpus, folder = self.corpus(), self.models.current()
+            return self._stamp(), corpus, _bundle_in(folder) if folder and self.manifest(corpus) else None
+
+    def _has_space(self, stamp: str) -> bool:
+        with self._spaces.lock():
+            return bool((folder := self._spaces.current()) and (folder / stamp).exists() and is_whole(folder))
+
+    def _trained(self, stamp: str, corpus: Corpus, bundle: "Bundle") -> "Trained":
+        """Encodes the works with the bundle, unless that has been done."""
+        from ml.models.bundle import Trained
+        from ml.models.space import Space
+        from server.reading import meanings_of
+
+        with self._spaces.lock():
+            if (folder := self._spaces.current()) and self._has_space(stamp):
+                return Trained(bundle, Space.load(folder, bundle.encoder, bundle.reader))
+            meanings = meanings_of(corpus, bundle.reader, self.database, self.settings) if bundle.reader else None
+            space = Space.of(corpus, bundle.encoder, meanings)
+            with self._spaces.publishing() as folder:
+                space.save(folder)
+                (folder / stamp).touch()
+                seal(folder)
+            return Trained(bundle, space)
 
 
 @lru_cache(maxsize=1)
-def _load_bundle(folder: Path, with_transformers: bool) -> "Bundle":
+def _bundle_in(folder: Path) -> "Bundle":
     from ml.models.bundle import Bundle
 
-    return Bundle.load(folder, with_transformers)
+    if not is_whole(folder):
+        raise damaged(folder, "a file differs from its checksum")
+    return Bundle.load(folder, with_transformers=bool(Manifest.load(folder).t5))

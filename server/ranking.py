@@ -42,7 +42,7 @@ class Ranking:
     def proposals(self) -> dict[str, Proposal]:
         if not self.match.is_found:
             return {}
-        return {name: generator.propose(self.match, Wishes()) for name, generator in self._generators.items()}
+        return {name: generator.propose(self.match) for name, generator in self._generators.items()}
 
     @cached_property
     def aspects(self) -> list[Aspect]:
@@ -61,7 +61,7 @@ class Ranking:
         if self._reranker:
             return pool(self.match, self.proposals)
         (proposal,) = self.proposals.values()
-        return best(proposal.probabilities, POOL_SIZE)
+        return proposal.probabilities.best(POOL_SIZE)
 
     def ids(self, experts: Ints) -> list[str]:
         return list(self.corpus.members.labels[experts])
@@ -70,8 +70,8 @@ class Ranking:
         """The generators' pool, and then, up to `count`, whoever else has a work that matches at all."""
         found = self.ids(self._pool)
         if found and count > len(found):
-            matching = np.flatnonzero(self.match.channels["bm25"])
-            votes = self.corpus.members.totals(matching, np.exp(2 * self.match.relevance[matching].clip(min=-20)))
+            matching = np.flatnonzero(self.match.words.bm25)
+            votes = self.corpus.members.totals(matching, np.exp(2 * self.match.relevance(matching).clip(min=-20)))
             found = list(dict.fromkeys(found + self.ids(best(votes, count))))[:count]
         return found
 
@@ -79,7 +79,7 @@ class Ranking:
         """The best people for each aspect, whom the task as a whole may not bring up."""
         found: list[str] = []
         for aspect in self.aspects:
-            weights = aspect.weights * np.exp(self.match.relevance[aspect.works].clip(min=-20))
+            weights = aspect.weights * np.exp(self.match.relevance(aspect.works).clip(min=-20))
             found += self.ids(best(self.corpus.members.totals(aspect.works, weights), each))
         return found
 
@@ -109,7 +109,7 @@ class Ranking:
             scores = self._reranker.rerank(Subgraph(self.match, self.proposals, experts, len(self._pool), ties))
         else:
             (proposal,) = self.proposals.values()
-            scores = proposal.probabilities[experts].clip(max=1)
+            scores = proposal.probabilities.at(experts).clip(max=1)
         self._scores |= zip(ids, scores.tolist(), strict=True)
 
     @stage("propose")
@@ -118,12 +118,12 @@ class Ranking:
         size = size or max(likeliest_size(self.scores(self.candidates()), self.match.usual_size), len(include) + 1)
         inside, outside = (self.corpus.members.find(list(ids)) for ids in (include, exclude))
         wishes = Wishes(count, size, tuple(inside[inside >= 0].tolist()), tuple(outside[outside >= 0].tolist()))
-        proposals = [generator.propose(self.match, wishes) for generator in self._generators.values()]
-        return [self.ids(np.array(team, int)) for proposal in proposals for team in proposal.teams]
+        teams = (team for generator in self._generators.values() for team in generator.write(self.match, wishes))
+        return [self.ids(np.array(team, int)) for team in teams]
 
     @cached_property
     def _favourites(self) -> dict[str, set[str]]:
-        return {name: set(self.ids(best(one.probabilities, PROPOSED_DEPTH))) for name, one in self.proposals.items()}
+        return {name: set(self.ids(one.probabilities.best(PROPOSED_DEPTH))) for name, one in self.proposals.items()}
 
     def proposed_by(self, id: str) -> list[str]:
         return [name for name, favourites in self._favourites.items() if id in favourites]

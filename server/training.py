@@ -4,7 +4,6 @@ import shutil
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-import numpy as np
 import xxhash
 from filelock import FileLock, Timeout
 
@@ -15,12 +14,12 @@ from graph.database import Database
 from ml.corpus import Corpus
 from ml.manifest import Manifest
 from ml.training.recipe import Recipe, recipe_for
-from ml.training.requests import Practice
 from server.library import Library
 
 if TYPE_CHECKING:
     from ml.models.bundle import Bundle
     from ml.training.loop import Trainer
+    from ml.training.requests import Practice
 
 RETRAIN_AFTER_CHANGE = 0.1
 
@@ -40,6 +39,7 @@ def choose_recipe(quick: bool, t5: str = "small") -> Recipe:
 def train(library: Library, recipe: Recipe, seed: int = 0, force: bool = False) -> Outcome | None:
     """Of several processes, only the first publishes and gets the outcome."""
     from ml.training.loop import Trainer
+    from ml.training.requests import Practice
 
     corpus, checkpoints = library.corpus(), library.settings.home / "checkpoints"
     practice = Practice(corpus, partial(works.by_id, library.database), seed)
@@ -56,32 +56,31 @@ def train(library: Library, recipe: Recipe, seed: int = 0, force: bool = False) 
             bundle, manifest = _learn(library, practice, trainer, recipe)
             is_published = force or not manifest.is_worse_than(rival)
             if is_published:
-                with library.models.publishing() as folder:
-                    bundle.save(folder)
-                    manifest.save(folder)
+                library.publish(bundle, manifest)
                 shutil.rmtree(checkpoints, ignore_errors=True)  # Otherwise kept, to make --force quick.
             return Outcome(manifest, is_published, rival)
     except Timeout as error:
         raise ConveneError("This network is already being trained. Wait for that run, or stop it.") from error
 
 
-def _learn(library: Library, practice: Practice, trainer: "Trainer", recipe: Recipe) -> tuple["Bundle", Manifest]:
+def _learn(library: Library, practice: "Practice", trainer: "Trainer", recipe: Recipe) -> tuple["Bundle", Manifest]:
     from ml.training.course import Course
 
-    corpus = practice.corpus
-    reader, readings = None, np.zeros((len(corpus), 0), np.float32)
+    meanings = None
     if recipe.writing:
-        from ml.models.reader import Reader
+        from ml.networks.pretrained import pretrained_reader
+        from server.reading import meanings_of
 
         with trainer.processes.main_process_first():
-            reader = Reader()
-            readings = library.read_works(corpus, reader.read).of(corpus)
-    return Course(practice, trainer, recipe, reader, readings).run()
+            meanings = meanings_of(practice.corpus, pretrained_reader(), library.database, library.settings)
+    return Course(practice, trainer, recipe, meanings).run()
 
 
 def retrain_if_due(database: Database, settings: Settings) -> bool:
     """Retrains models in service, as they were trained, once a tenth of the works have come or gone."""
     library = Library(database, settings)
+    if not library.models.current():
+        return False
     corpus = library.corpus()
     manifest = library.manifest(corpus)
     if not manifest or _share_changed(manifest, corpus) < RETRAIN_AFTER_CHANGE:

@@ -25,7 +25,7 @@ def simple_baselines(corpus: Corpus, seed: int) -> dict[str, System]:
 
     def bm25_voting(task: Task) -> Answer:
         """The nearest 200 works vote for their members, and the team is that of the nearest."""
-        scores = retriever.match(task).channels["bm25"]
+        scores = retriever.match(task).words.bm25
         works = best(scores, 200)
         if not len(works):
             return Answer([], [])

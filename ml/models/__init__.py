@@ -1,1 +1,1 @@
-"""The trained networks. Importing this loads torch, so nothing does until a model is needed."""
+"""Trained models at work, on arrays and ONNX Runtime. Nothing here imports torch."""

@@ -1,109 +1,98 @@
-"""PTF and RAG as candidate generators: the prompt, the retrieved teams, and constrained decoding."""
+"""PTF and RAG as candidate generators: marginal probabilities, and constrained decoding."""
 
-from collections.abc import Sequence
-from functools import lru_cache
-from typing import NamedTuple
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple, Self
+from weakref import WeakKeyDictionary
 
 import numpy as np
-import torch
-from torch import Tensor
+from scipy.special import log_softmax, logsumexp
+from tokenizers import Tokenizer
 
-from ml.arrays import Ints, best
+from ml.arrays import Floats, Ints
 from ml.generator import Proposal, Wishes
-from ml.models.encoder import WIDTH
+from ml.models.briefing import Briefing, Context, briefing, prompt_of
+from ml.models.network import Network
 from ml.models.space import Space
-from ml.models.writer import IMPOSSIBLE, RETRIEVAL_CUES, Context, Writer
 from ml.retrieval import Match
+from ml.votes import Votes
 
-VOCABULARY = 256
-"""The experts that a decoder weighs for one request. The rest are too far from it to matter."""
-FAISS_DEPTH = 64
+GENERATORS = ("ptf", "rag")
 PAST_TEAMS = 16
-PAST_TEAM_MEMBERS = 20
-EXPERTISE_AREAS = 10
 REPEAT_PENALTY = 2.0
+IMPOSSIBLE = -1e4
 
 
-def prompt_of(match: Match) -> str:
-    """Without stated skills, the expertise is that of the nearest works, from generic to specific."""
-    skills = match.history.corpus.skills
-    inferred = best(skills.totals(match.nearest, match.shares), EXPERTISE_AREAS)
-    expertise = match.task.skills or skills.labels[inferred[np.argsort(-skills.frequencies[inferred], kind="stable")]]
-    return f"Queries: {', '.join(expertise)}. Context: {match.task.text}"
+class Writer(NamedTuple):
+    """The T5 behind both generators: one encoder reads the prompt, and a decoder for each writes experts."""
 
+    tokenizer: Tokenizer
+    encoder: Network
+    decoders: Mapping[str, Network]
 
-class Briefing(NamedTuple):
-    experts: Ints
-    sources: Ints
-    context: Context
-    """Of this one request, without the batch dimension."""
+    def save(self, folder: Path) -> None:
+        self.tokenizer.save(str(folder / "prompt.json"))
+        for name, network in {"prompt": self.encoder, **self.decoders}.items():
+            (folder / f"{name}.onnx").write_bytes(network.model)
 
-
-def briefing(space: Space, match: Match, past_teams: int, also: Sequence[int] = ()) -> Briefing:
-    assert match.vector is not None
-    history, members = match.history, space.corpus.members
-    sources = space.nearest_teams(match.vector, history, FAISS_DEPTH) if past_teams else np.zeros(0, int)
-    sources = sources[np.argsort(0.05 * history.ages[sources] - match.relevance[sources], kind="stable")][:past_teams]
-    teams = [members.in_row(work)[:PAST_TEAM_MEMBERS] for work in sources]
-    experts = np.unique(np.concatenate([space.nearest_experts(match, VOCABULARY), *teams, np.array(also, int)]))
-
-    height = max(past_teams, 1)
-    vectors, on_team, cues = (np.zeros((height, width), np.float32) for width in (WIDTH, len(experts), RETRIEVAL_CUES))
-    for row, (work, team) in enumerate(zip(sources, teams, strict=True)):
-        vectors[row], on_team[row, np.searchsorted(experts, team)] = space.vectors[work], 1
-        cues[row] = match.relevance[work], match.scaled["encoder"][work], np.log1p(history.ages[work]), len(team) / 5
-    parts = match.vector, space.tokens(experts, history), vectors, on_team, cues
-    return Briefing(experts, sources, Context(*map(torch.as_tensor, parts)))
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        encoder, *decoders = (Network((folder / f"{name}.onnx").read_bytes()) for name in ("prompt", *GENERATORS))
+        return cls(
+            Tokenizer.from_file(str(folder / "prompt.json")), encoder, dict(zip(GENERATORS, decoders, strict=True))
+        )
 
 
 class TeamGenerators:
-    """Both generators, over one reading of each prompt."""
+    """Both generators, over one reading of each request."""
 
     def __init__(self, space: Space, writer: Writer) -> None:
         self.space, self.writer = space, writer
-        self.memory = lru_cache(maxsize=16)(lambda match: writer.read([prompt_of(match)]))
-        self.by_name = {"ptf": _Generator(self, "ptf", 0), "rag": _Generator(self, "rag", PAST_TEAMS)}
+        self._readings: WeakKeyDictionary[Match, tuple[Floats, Briefing]] = WeakKeyDictionary()
+
+    def by_name(self) -> dict[str, "TeamGenerator"]:
+        return {name: TeamGenerator(self, name) for name in GENERATORS}
+
+    def reading(self, match: Match) -> tuple[Floats, Briefing]:
+        if match not in self._readings:
+            ids = np.array([self.writer.tokenizer.encode(prompt_of(match)).ids])
+            (memory,) = self.writer.encoder(ids, np.ones_like(ids))
+            self._readings[match] = memory, briefing(self.space, match, PAST_TEAMS)
+        return self._readings[match]
 
 
-class _Generator:
-    def __init__(self, shared: TeamGenerators, name: str, past_teams: int) -> None:
-        self._shared, self._decoder, self._past_teams = shared, shared.writer.decoder(name), past_teams
+class TeamGenerator:
+    def __init__(self, shared: TeamGenerators, name: str) -> None:
+        self._shared, self._name = shared, name
 
-    @torch.no_grad()
-    def propose(self, match: Match, wishes: Wishes) -> Proposal:
-        probabilities = np.zeros(len(match.history.corpus.members.labels), np.float32)
-        experts, sources, single = briefing(self._shared.space, match, self._past_teams, wishes.include)
-        if not len(experts):
-            return Proposal(probabilities)
-        memory = self._shared.memory(match)
-        context = Context(*(part[None].to(memory.device) for part in single))
-        # Members are learnt in shuffled order, so the first step is each expert's share of the team's places.
-        steps = self._decoder(memory, context, torch.zeros((1, 0), dtype=torch.long, device=memory.device))
-        first = self._decoder.priors(context).exp()[0] @ steps[0, :, 0].exp()
-        probabilities[experts] = -np.expm1(-match.usual_size * first.cpu().numpy())
-        teams = self._write(memory, context, experts, wishes) if wishes.teams else []
-        return Proposal(probabilities, teams, sources[:5])
+    def propose(self, match: Match) -> Proposal:
+        """Members are learnt in shuffled order, so the first step is each expert's share of the team's places."""
+        memory, (experts, sources, context) = self._shared.reading(match)
+        (first,) = np.exp(self._next(memory, context, np.zeros((1, 0), int)))
+        chances = Votes(experts, -np.expm1(-match.usual_size * first))
+        return Proposal(chances, sources[:5]) if self._name == "rag" else Proposal(chances)
 
-    def _write(self, memory: Tensor, context: Context, experts: Ints, wishes: Wishes) -> list[list[int]]:
+    def write(self, match: Match, wishes: Wishes) -> list[list[int]]:
         """Diverse beam search, one beam a group: each beam shuns the members of those before it."""
-        beams, device = wishes.teams, memory.device
-        memory, context = (
-            memory.expand(beams, -1, -1),
-            Context(*(part.expand(beams, *part.shape[1:]) for part in context)),
-        )
-        is_excluded = torch.as_tensor(np.isin(experts, wishes.exclude), device=device)
-        chosen = torch.as_tensor(np.searchsorted(experts, wishes.include), device=device).expand(beams, -1)
-        while chosen.shape[1] < min(wishes.size, int((~is_excluded).sum())):
-            steps = self._decoder(memory, context, chosen)
-            so_far = steps[:, :, :-1].take_along_dim(chosen[:, None, :, None], dim=3).sum((2, 3))
-            posteriors = (self._decoder.priors(context) + so_far).log_softmax(1)
-            scores = torch.logsumexp(posteriors[..., None] + steps[:, :, -1], dim=1) + IMPOSSIBLE * is_excluded
-            teams = chosen.tolist()
+        memory, (experts, _, context) = self._shared.reading(match)
+        if not np.isin(wishes.include, experts).all():
+            experts, _, context = briefing(self._shared.space, match, PAST_TEAMS, wishes.include)
+        is_excluded = np.isin(experts, wishes.exclude)
+        teams = [np.searchsorted(experts, wishes.include).tolist() for _ in range(wishes.teams)]
+        while len(teams[0]) < min(wishes.size, (~is_excluded).sum()):
+            scores = self._next(memory, context, np.array(teams, int)) + IMPOSSIBLE * is_excluded
             for beam, team in enumerate(teams):
                 for earlier in teams[:beam]:
                     scores[beam, earlier] -= REPEAT_PENALTY
                     if set(team) < set(earlier):  # One step from being that team again.
                         scores[beam, earlier] += IMPOSSIBLE / 2
                 team.append(int(scores[beam].argmax()))
-            chosen = chosen.new_tensor(teams)
-        return list({frozenset(team): team for team in experts[chosen.cpu().numpy()].tolist()}.values())
+        return list({frozenset(team): experts[team].tolist() for team in teams}.values())
+
+    def _next(self, memory: Floats, context: Context, chosen: Ints) -> Floats:
+        """Beams by experts: log P(next member | request, those chosen), marginalised over the past teams."""
+        picks = np.pad(chosen[..., None] == np.arange(len(context.tokens)), ((0, 0), (1, 0), (0, 0))).astype(np.float32)
+        inputs = (np.repeat(part[None], len(chosen), axis=0) for part in (memory[0], *context.seen_by(self._name)))
+        priors, steps = self._shared.writer.decoders[self._name](picks, *inputs)
+        posteriors = log_softmax(priors + (steps[:, :, :-1] * picks[:, None, 1:]).sum(axis=(2, 3)), axis=1)
+        return np.asarray(logsumexp(posteriors[..., None] + steps[:, :, -1], axis=1), np.float32)

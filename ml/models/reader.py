@@ -1,42 +1,43 @@
 """A pretrained sentence model, used as published. It knows that two wordings mean the same."""
 
+import os
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Self
 
 import numpy as np
-import torch
+from tokenizers import Tokenizer
 
 from ml.arrays import Floats
-from ml.models.pretrained import pretrained
+from ml.models.network import Network
 
-SENTENCE_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+SENTENCE_MODEL = "Xenova/all-MiniLM-L6-v2"
+"""The ONNX edition of sentence-transformers/all-MiniLM-L6-v2, whose 8-bit weights read in under half the time."""
 TOKENS = 160
-BATCH = 16
 
 
 class Reader:
-    def __init__(self, name: str = SENTENCE_MODEL) -> None:
-        self._model, self._tokenizer = pretrained(name)
-        self._model.to("cuda" if torch.cuda.is_available() else "cpu")
-        self._tokenizer.backend_tokenizer.enable_truncation(TOKENS)
-        self._tokenizer.backend_tokenizer.enable_padding(pad_id=self._tokenizer.pad_token_id)
-        self.width: int = self._model.config.hidden_size
+    def __init__(self, model: Path, tokenizer: Path) -> None:
+        self._network, self._tokenizer = Network(model.read_bytes()), Tokenizer.from_file(str(tokenizer))
+        self._tokenizer.enable_truncation(TOKENS)
+        self._tokenizer.no_padding()
 
-    @torch.no_grad()
-    def read(self, texts: Sequence[str]) -> Floats:
-        """A unit vector for each text."""
-        readings = np.zeros((len(texts), self.width), np.float32)
-        shortest_first = np.argsort([len(text) for text in texts])
-        for start in range(0, len(texts), BATCH):
-            batch = shortest_first[start : start + BATCH]
-            coded = self._tokenizer.backend_tokenizer.encode_batch([texts[number] for number in batch])
-            ids, mask = torch.tensor(
-                [[one.ids, one.attention_mask] for one in coded], device=self._model.device
-            ).unbind(1)
-            states = self._model(input_ids=ids, attention_mask=mask).last_hidden_state
-            readings[batch] = torch.nn.functional.normalize((states * mask[..., None]).sum(1)).cpu()
-        return readings
+    def read(self, text: str) -> Floats:
+        """A unit vector."""
+        ids = np.array([self._tokenizer.encode(text).ids])
+        (states,) = self._network(ids, np.ones_like(ids), np.zeros_like(ids))
+        reading = states[0].mean(axis=0)
+        return np.asarray(reading / np.linalg.norm(reading))
+
+    def read_all(self, texts: Sequence[str]) -> Floats:
+        with ThreadPoolExecutor(os.cpu_count()) as threads:
+            return np.array(list(threads.map(self.read, texts)))
 
     def save(self, folder: Path) -> None:
-        self._model.save_pretrained(folder)
-        self._tokenizer.save_pretrained(folder)
+        (folder / "reader.onnx").write_bytes(self._network.model)
+        self._tokenizer.save(str(folder / "reader.json"))
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        return cls(folder / "reader.onnx", folder / "reader.json")

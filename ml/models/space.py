@@ -1,83 +1,83 @@
-"""A corpus as an encoder sees it. It is derived on opening, so new papers and people need no training."""
+"""A corpus as an encoder sees it. It is derived, so new papers and people need no training."""
 
-from functools import cached_property
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple, Self
 
-import faiss
 import numpy as np
-from scipy import sparse
 
-from ml.arrays import Floats, Ints, best
+from ml.arrays import Floats, Ints
+from ml.careers import Careers
 from ml.corpus import Corpus
-from ml.models.encoder import WIDTH, Encoder
+from ml.models.encoder import WIDTH, Encoder, unit
+from ml.models.reader import Reader
+from ml.models.vectors import Vectors
 from ml.retrieval import History, Match
-
-if TYPE_CHECKING:
-    from ml.models.reader import Reader
 
 TRAITS = 4
 TOKEN_WIDTH = WIDTH + TRAITS
 TOKEN_HALF_LIFE_YEARS = 6
+ENCODED_AT_ONCE = 50_000
 
 
-def centred(readings: Floats, centre: Floats) -> Floats:
-    """Within one field all readings look alike, until their common part is taken away."""
-    return np.asarray((readings - centre) / (np.linalg.norm(readings - centre, axis=1, keepdims=True) + 1e-6))
+class Meanings(NamedTuple):
+    """The sentence model's view. Within one field all readings look alike, until their common part is taken away."""
+
+    reader: Reader
+    centre: Floats
+    vectors: Vectors
+
+    @staticmethod
+    def of(reader: Reader, readings: Floats) -> "Meanings":
+        centre = readings.mean(axis=0)
+        return Meanings(reader, centre, Vectors.of(unit(readings - centre)))
 
 
+@dataclass(frozen=True)
 class Space:
-    def __init__(self, corpus: Corpus, encoder: Encoder, reader: "Reader | None", readings: Floats) -> None:
-        """Without a reader, `readings` has no columns."""
-        self.corpus, self._encoder, self._reader = corpus, encoder, reader
-        self._centre = readings.mean(axis=0)
-        self._readings = centred(readings, self._centre)
-        self.vectors = encoder.encode(encoder.bags_of(corpus), self._readings)
+    encoder: Encoder
+    vectors: Vectors
+    meanings: Meanings | None
+
+    @classmethod
+    def of(cls, corpus: Corpus, encoder: Encoder, meanings: Meanings | None) -> Self:
+        bags, vectors = encoder.bags(corpus), np.empty((len(corpus), WIDTH), np.float32)
+        for works in np.split(np.arange(len(corpus)), range(ENCODED_AT_ONCE, len(corpus), ENCODED_AT_ONCE)):
+            vectors[works] = encoder.encode(bags[works], readings_of(meanings, works))
+        return cls(encoder, Vectors.of(vectors), meanings)
 
     def enrich(self, match: Match) -> Match:
-        words, pairs = match.words, match.pairs
-        terms = np.concatenate([self.corpus.words.labels[words.columns], self.corpus.pairs.labels[pairs.columns]])
-        bag = self._encoder.bags(1, np.zeros(len(terms), int), terms, np.concatenate([words.counts, pairs.counts]))
+        corpus, words, pairs = match.history.corpus, match.words, match.pairs
+        terms = np.concatenate([corpus.words.labels[words.columns], corpus.pairs.labels[pairs.columns]])
+        bag = self.encoder.bag(terms, np.concatenate([words.counts, pairs.counts]))
         channels, reading = {}, np.zeros((1, 0), np.float32)
-        if self._reader:
-            reading = centred(self._reader.read([match.task.wording]), self._centre)
-            channels["meaning"] = self._readings @ reading[0]
-        (vector,) = self._encoder.encode(bag, reading)
-        return match.extended(channels | {"encoder": self.vectors @ vector}, vector)
-
-    @cached_property
-    def _index(self) -> "faiss.Index":
-        index = faiss.IndexFlatIP(WIDTH)
-        index.add(self.vectors)
-        return index
-
-    def nearest_teams(self, vector: Floats, history: History, count: int) -> Ints:
-        visible = np.packbits(history.visible, bitorder="little")
-        options = faiss.SearchParameters()
-        selector = faiss.IDSelectorBitmap(len(visible), faiss.swig_ptr(visible))  # Named, or it would be freed.
-        options.sel = selector
-        _, (works,) = self._index.search(vector[None], count, params=options)
-        return np.asarray(works[works >= 0])
-
-    def nearest_experts(self, match: Match, count: int) -> Ints:
-        """Roughly those whose tokens lie nearest to the task, without making every token."""
-        authored, weights = self._authored, _weights(match.history)
-        amounts = authored @ weights
-        return best(authored @ (weights * match.channels["encoder"]) / (amounts + 0.1) ** 0.75, count)
-
-    @cached_property
-    def _authored(self) -> "sparse.csr_array[np.float32]":
-        return self.corpus.members.columns.sign().T
+        if self.meanings:
+            reading = unit(self.meanings.reader.read(match.task.wording)[None] - self.meanings.centre)
+            channels["meaning"] = self.meanings.vectors.channel(reading[0], match.history)
+        (vector,) = self.encoder.encode(bag, reading)
+        return match.extended(channels | {"encoder": self.vectors.channel(vector, match.history)}, vector)
 
     def tokens(self, experts: Ints, history: History) -> Floats:
         """Each expert's embedding: the direction of their visible works, and how many, recent and alike those are."""
-        authored = self._authored[experts]
-        authored.data = _weights(history)[authored.indices]
-        sums, amounts = authored @ self.vectors, authored.sum(axis=1) + 1e-3
+        careers = Careers(history, experts)
+        weights = np.exp2(-careers.ages / TOKEN_HALF_LIFE_YEARS)
+        sums, amounts = self.vectors.sums(careers, weights), careers.total(weights) + 1e-3
         lengths = np.linalg.norm(sums, axis=1) + 1e-6
-        authored.data = authored.data**4
-        traits = np.log(amounts), np.log(authored.sum(axis=1) + 0.01), np.log1p(authored.sign().sum(axis=1))
-        return np.column_stack([sums / lengths[:, None], *traits, lengths / amounts]).astype(np.float32)
+        traits = np.log(amounts), careers.log_total(weights**4), np.log1p(careers.counts), lengths / amounts
+        return np.column_stack([sums / lengths[:, None], *traits])
+
+    def save(self, folder: Path) -> None:
+        self.vectors.save(folder / "encoded")
+        if self.meanings:
+            np.save(folder / "centre", self.meanings.centre)
+            self.meanings.vectors.save(folder / "read")
+
+    @classmethod
+    def load(cls, folder: Path, encoder: Encoder, reader: Reader | None) -> Self:
+        meanings = Meanings(reader, np.load(folder / "centre.npy"), Vectors.load(folder / "read")) if reader else None
+        return cls(encoder, Vectors.load(folder / "encoded"), meanings)
 
 
-def _weights(history: History) -> Floats:
-    return np.asarray(history.visible * np.exp2(-history.ages / TOKEN_HALF_LIFE_YEARS), np.float32)
+def readings_of(meanings: Meanings | None, works: Ints) -> Floats:
+    """Without a sentence model, they have no columns."""
+    return meanings.vectors[works] if meanings else np.zeros((len(works), 0), np.float32)

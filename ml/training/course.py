@@ -7,18 +7,19 @@ serves is then trained on everything.
 
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, TypeVar
+from functools import partial
+from typing import TypeVar
 
 import numpy as np
 import torch
 
-from ml.arrays import Floats, Ints, best
+from ml.arrays import Ints
 from ml.corpus import Corpus
-from ml.generator import Wishes
 from ml.manifest import Manifest, Validation
 from ml.models.bundle import Bundle, generators_over
-from ml.models.reranker import Reranker
-from ml.models.space import Space
+from ml.models.generators import Writer
+from ml.models.space import Meanings, Space
+from ml.networks.reranker import Reranker
 from ml.retrieval import Match, Retriever
 from ml.training.encoding import EncoderSchool
 from ml.training.loop import Trainer
@@ -26,22 +27,17 @@ from ml.training.recipe import Recipe, Writing
 from ml.training.requests import Fold, Practice, Request
 from ml.training.reranking import Example, example_of, ndcg, ndcgs, train_reranker
 
-if TYPE_CHECKING:
-    from ml.models.reader import Reader
-    from ml.models.writer import Writer
-
 T = TypeVar("T")
+Examiner = Callable[[Match, Ints], Example]
 
 
 class Course:
-    def __init__(
-        self, practice: Practice, trainer: Trainer, recipe: Recipe, reader: "Reader | None", readings: Floats
-    ) -> None:
+    def __init__(self, practice: Practice, trainer: Trainer, recipe: Recipe, meanings: Meanings | None) -> None:
         self._practice, self._trainer, self._recipe = practice, trainer, recipe
-        self._reader, self._readings = reader, readings
+        self._meanings = meanings
         self._corpus: Corpus = practice.corpus
         self._retriever = Retriever(self._corpus)
-        self._school = EncoderSchool(self._corpus, readings, trainer, recipe)
+        self._school = EncoderSchool(self._corpus, meanings, trainer, recipe)
 
     def run(self) -> tuple[Bundle, Manifest]:
         writing = self._recipe.writing
@@ -57,14 +53,14 @@ class Course:
             sample=Manifest.sample_of(self._corpus),
             validation=validation,
         )
-        return Bundle(encoder, reranker, self._reader, writer), manifest
+        return Bundle(encoder, reranker.compiled(), self._meanings.reader if self._meanings else None, writer), manifest
 
-    def _writer(self, recipe: Writing) -> "Writer":
-        from ml.models.writer import Writer
+    def _writer(self, recipe: Writing) -> Writer:
+        from ml.networks.writer import T5Writer  # transformers takes seconds to import.
         from ml.training.writing import exercise_of, train_writer
 
         torch.manual_seed(self._trainer.seed)
-        writer = Writer.from_pretrained(recipe.t5, recipe.layers, recipe.prompt_tokens, recipe.slots)
+        writer = T5Writer(recipe.t5, recipe.layers, recipe.prompt_tokens, recipe.slots)
         fold = self._practice.for_generators(recipe.requests)
         space = self._space("generators' encoder", fold)
         exercises, validation = (
@@ -72,15 +68,15 @@ class Course:
             for requests in (fold.requests, fold.validation)
         )
         train_writer(self._trainer, writer, exercises, validation, recipe)
-        return writer
+        return writer.compiled()
 
-    def _reranker(self, writer: "Writer | None") -> tuple[Reranker, Validation]:
-        examples, validation, untrained = [], [], []
+    def _reranker(self, writer: Writer | None) -> tuple[Reranker, Validation]:
+        examples, held = [], []
         for number, fold in enumerate(self._practice.for_reranker(self._recipe.requests), 1):
             example = self._examiner(self._space(f"encoder of fold {number}", fold), writer)
             examples += self._ask(fold.requests, example)
-            validation += self._ask(fold.validation, example)
-            untrained += self._ask(fold.validation, self._untrained_ndcg)
+            held += self._ask(fold.validation, partial(self._with_untrained_ndcg, example))
+        validation, untrained = zip(*held, strict=True)
         reranker = train_reranker(self._trainer, examples, validation, self._recipe.reranker_epochs)
         scores = ndcgs(reranker, validation)
         gains = scores - np.array(untrained)
@@ -88,19 +84,21 @@ class Course:
         return reranker, Validation(len(scores), float(scores.mean()), float(gains.mean()), error)
 
     def _space(self, name: str, fold: Fold) -> Space:
-        return Space(self._corpus, self._school.train(name, fold.known), self._reader, self._readings)
+        return Space.of(self._corpus, self._school.train(name, fold.known), self._meanings)
 
-    def _examiner(self, space: Space, writer: "Writer | None") -> Callable[[Match, Ints], Example]:
+    def _examiner(self, space: Space, writer: Writer | None) -> Examiner:
         generators = {"retrieval": self._retriever, **generators_over(space, writer)}
 
         def example(match: Match, team: Ints) -> Example:
             match = space.enrich(match)
-            return example_of(match, {name: each.propose(match, Wishes()) for name, each in generators.items()}, team)
+            proposals = {name: generator.propose(match) for name, generator in generators.items()}
+            return example_of(match, proposals, space.vectors, team)
 
         return example
 
-    def _untrained_ndcg(self, match: Match, team: Ints) -> float:
-        return ndcg(np.isin(best(self._retriever.propose(match, Wishes()).probabilities, 10), team), len(team))
+    def _with_untrained_ndcg(self, example: Examiner, match: Match, team: Ints) -> tuple[Example, float]:
+        untrained = self._retriever.propose(match).probabilities.best(10)
+        return example(match, team), ndcg(np.isin(untrained, team), len(team))
 
     def _ask(self, requests: Sequence[Request], answer: Callable[[Match, Ints], T | None]) -> list[T]:
         """Skips a request that matches nothing, or none of whose members could be found."""

@@ -4,6 +4,7 @@ import copy
 import math
 import time
 from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -12,10 +13,11 @@ import numpy as np
 import torch
 from accelerate import PartialState
 from accelerate.utils import gather_object, reduce
+from threadpoolctl import threadpool_limits
 from torch import Tensor, nn
 
 from convene.progress import console, progress, track
-from ml.arrays import Ints
+from ml.arrays import Floats, Ints
 
 PATIENCE = 2
 WARM_UP_STEPS = 10
@@ -23,6 +25,11 @@ CHECKPOINT_SECONDS = 20
 
 T = TypeVar("T")
 R = TypeVar("R")
+
+
+def rate_at(step: int, steps: int) -> float:
+    """The share of the peak learning rate."""
+    return min((step + 1) / WARM_UP_STEPS, 1.02 - step / steps)
 
 
 @dataclass(frozen=True)
@@ -57,8 +64,23 @@ class Trainer:
 
     def map(self, function: Callable[[T], R], items: Sequence[T], description: str) -> list[R]:
         """Each process does a share, and all get every result."""
-        with self.processes.split_between_processes(list(items)) as share:
-            return list(gather_object([function(item) for item in track(share, description)]))
+        threads = ThreadPoolExecutor(torch.get_num_threads())
+        with self.processes.split_between_processes(list(items)) as share, threadpool_limits(1):
+            try:
+                results = [
+                    found for _, found in zip(track(share, description), threads.map(function, share), strict=True)
+                ]
+            finally:
+                threads.shutdown(cancel_futures=True)
+        return list(gather_object(results))
+
+    def remembered(self, name: str, learn: Callable[[], dict[str, Floats]]) -> dict[str, Floats]:
+        """What one process learns, for all of them and for a run that resumes."""
+        checkpoint = self.checkpoints / f"{name}.pt"
+        with self.processes.main_process_first():
+            if not checkpoint.exists():
+                self._save({key: torch.as_tensor(value) for key, value in learn().items()}, checkpoint)
+            return {key: value.numpy() for key, value in torch.load(checkpoint, weights_only=True).items()}
 
     def fit(self, lesson: Lesson) -> None:
         """Leaves the model at its best epoch, ready for inference."""
@@ -102,7 +124,7 @@ class Trainer:
         lesson.model.train()
         for step, batch in enumerate(np.array_split(order, steps), epoch * steps):
             for group in optimizer.param_groups:
-                group["lr"] = group["peak"] * min((step + 1) / WARM_UP_STEPS, 1.02 - step / (steps * lesson.epochs))
+                group["lr"] = group["peak"] * rate_at(step, steps * lesson.epochs)
             optimizer.zero_grad()
             lesson.loss(batch[rank % len(batch) :: processes], random).backward()
             if processes > 1:

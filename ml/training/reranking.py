@@ -9,9 +9,11 @@ from torch import Tensor, nn
 
 from convene.ties import HALF_LIFE_YEARS, MAX_TIE_AUTHORS
 from ml.arrays import Floats, Ints, Mask
+from ml.careers import Careers
 from ml.features import EDGE_KINDS, features_of
 from ml.generator import Proposal
-from ml.models.reranker import Reranker
+from ml.models.vectors import Vectors
+from ml.networks.reranker import Reranker
 from ml.ranker import Subgraph, Ties, pool
 from ml.retrieval import History, Match
 from ml.training.loop import Lesson, Trainer
@@ -29,21 +31,16 @@ class Example(NamedTuple):
 
 def past_ties(history: History, experts: Ints) -> Ties:
     """The ties that the graph would hold if it held only the visible works."""
-    sizes = history.corpus.team_sizes
-    counted = history.visible & (sizes > 1) & (sizes <= MAX_TIE_AUTHORS)
-    authored = history.corpus.members.columns[:, experts].T
-    works = authored.indices
-    authored.data = counted[works].astype(np.float32)
-    weighted = authored.copy()
-    weighted.data *= np.exp2(-history.ages[works] / HALF_LIFE_YEARS) / (sizes[works] - 1).clip(min=1)
-    joint, others = authored.T.tocsr(), 1 - np.eye(len(experts), dtype=np.float32)
-    return Ties((authored @ joint).toarray() * others, (weighted @ joint).toarray() * others)
+    careers = Careers(history, experts)
+    counted = (careers.sizes <= MAX_TIE_AUTHORS).astype(np.float32)
+    strengths = counted * np.exp2(-careers.ages / HALF_LIFE_YEARS) / (careers.sizes - 1).clip(min=1)
+    return Ties(*careers.joint(np.stack([counted, strengths])))
 
 
-def example_of(match: Match, proposals: dict[str, Proposal], members: Ints) -> Example:
+def example_of(match: Match, proposals: dict[str, Proposal], vectors: Vectors, members: Ints) -> Example:
     experts = pool(match, proposals)
     ties = past_ties(match.history, experts)
-    nodes, edges = features_of(Subgraph(match, proposals, experts, len(experts), ties))
+    nodes, edges = features_of(Subgraph(match, proposals, experts, len(experts), ties), vectors)
     firsts, seconds = np.nonzero(np.triu(ties.papers))
     return Example(
         nodes.astype(np.float16),

@@ -1,6 +1,6 @@
 """Trains PTF and RAG to write the teams of past works."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,9 +9,9 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from ml.arrays import Ints
-from ml.models.generators import briefing, prompt_of
+from ml.models.briefing import Context, briefing, prompt_of
 from ml.models.space import Space
-from ml.models.writer import GENERATORS, Context, Writer
+from ml.networks.writer import T5Writer
 from ml.retrieval import Match
 from ml.training.loop import Lesson, Trainer
 from ml.training.recipe import Writing
@@ -23,20 +23,22 @@ MEMBERS_A_STEP = 4
 
 class Exercise(NamedTuple):
     prompt: str
-    contexts: dict[str, Context]
-    teams: Mapping[str, Ints]
-    """By their places in each context's vocabulary."""
+    context: Context
+    """In half precision, because there are thousands."""
+    team: Ints
+    """By their places in the context's vocabulary."""
 
 
 def exercise_of(space: Space, match: Match, team: Ints, recipe: Writing) -> Exercise | None:
-    briefings = {"ptf": briefing(space, match, 0), "rag": briefing(space, match, recipe.past_teams)}
-    teams = {name: np.flatnonzero(np.isin(each.experts, team)) for name, each in briefings.items()}
-    contexts = {name: Context(*(part.half() for part in each.context)) for name, each in briefings.items()}
-    return Exercise(prompt_of(match), contexts, teams) if len(teams["ptf"]) else None
+    experts, _, context = briefing(space, match, recipe.past_teams)
+    team = np.flatnonzero(np.isin(experts, team))
+    return (
+        Exercise(prompt_of(match), Context(*(part.astype(np.float16) for part in context)), team) if len(team) else None
+    )
 
 
 def train_writer(
-    trainer: Trainer, writer: Writer, exercises: Sequence[Exercise], validation: Sequence[Exercise], recipe: Writing
+    trainer: Trainer, writer: T5Writer, exercises: Sequence[Exercise], validation: Sequence[Exercise], recipe: Writing
 ) -> None:
     memories: dict[str, Tensor] = {}
 
@@ -51,11 +53,11 @@ def train_writer(
 
     def loss_of(batch: Sequence[Exercise], random: np.random.Generator) -> Tensor:
         memory, losses = read([exercise.prompt for exercise in batch]), []
-        for name in GENERATORS:
-            shuffled = [torch.as_tensor(random.permutation(each.teams[name])[:MEMBERS_A_STEP]) for each in batch]
-            teams = pad_sequence(shuffled, batch_first=True, padding_value=-1).to(memory.device)
-            context = _stacked([exercise.contexts[name] for exercise in batch], memory.device)
-            losses.append(-writer.decoder(name).log_likelihood(memory, context, teams).mean())
+        shuffled = [torch.as_tensor(random.permutation(each.team)[:MEMBERS_A_STEP]) for each in batch]
+        teams = pad_sequence(shuffled, batch_first=True, padding_value=-1).to(memory.device)
+        for name, decoder in writer.decoders.items():
+            context = _stacked([exercise.context.seen_by(name) for exercise in batch], memory.device)
+            losses.append(-decoder.log_likelihood(teams, memory, context).mean())
         return torch.stack(losses).sum()
 
     def loss(numbers: Ints, random: np.random.Generator) -> Tensor:
@@ -65,19 +67,22 @@ def train_writer(
         random = np.random.default_rng(0)
         return -sum(float(loss_of(validation[at : at + BATCH], random)) for at in range(0, len(validation), BATCH))
 
-    weights = [*writer.decoders.parameters(), *(writer.encoder.parameters() if recipe.tunes_encoder else [])]
-    dials = [dial for name in GENERATORS for dial in (writer.decoder(name).instinct, writer.decoder(name).trust)]
-    rates = [(dials, 0.05), ([weight for weight in weights if all(weight is not dial for dial in dials)], 3e-4)]
+    writer.encoder.requires_grad_(recipe.tunes_encoder)
+    dials = [dial for decoder in writer.decoders.values() for dial in (decoder.instinct, decoder.trust)]
+    weights = [each for each in writer.parameters() if each.requires_grad and all(each is not dial for dial in dials)]
+    rates = [(dials, 0.05), (weights, 3e-4)]
     trainer.fit(Lesson("PTF and RAG generators", writer, rates, len(exercises), BATCH, recipe.epochs, loss, validate))
 
 
-def _stacked(contexts: Sequence[Context], device: torch.device) -> Context:
-    vectors, tokens, past_vectors, past_members, past_cues = zip(*contexts, strict=True)
+def _stacked(contexts: Sequence[Context], device: torch.device) -> list[Tensor]:
+    vectors, tokens, past_vectors, past_members, past_cues = (
+        list(map(torch.as_tensor, part)) for part in zip(*contexts, strict=True)
+    )
     parts = (
         torch.stack(vectors),
-        pad_sequence(list(tokens), batch_first=True),
+        pad_sequence(tokens, batch_first=True),
         torch.stack(past_vectors),
         pad_sequence([members.T for members in past_members], batch_first=True).mT,
         torch.stack(past_cues),
     )
-    return Context(*(part.to(device, torch.float32) for part in parts))
+    return [part.to(device, torch.float32) for part in parts]

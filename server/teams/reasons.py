@@ -1,7 +1,6 @@
 """Puts the evidence beside each person of an answer."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from itertools import compress
 
 import numpy as np
@@ -10,7 +9,6 @@ from convene.stages import stage
 from convene.v1 import convene_pb2 as pb
 from graph import evidence
 from graph.database import Database
-from ml.arrays import Floats
 from ml.aspects import COVERED
 from server.teams.brief import Brief
 from server.teams.neighbourhood import Neighbourhood
@@ -42,19 +40,14 @@ class Reasons:
             for id, expert, score, covers in rows
         ]
 
-    @cached_property
-    def _nearness(self) -> Floats:
-        """Of each paper to the task, with a lead for those that bear out an aspect."""
-        match = self._ranking.match
-        nearness = np.where((match.channels["bm25"] > 0) & ~self._corpus.is_profile, match.relevance, -np.inf)
-        for aspect in self._ranking.aspects:
-            nearness[aspect.works] += 0.25
-        return nearness
-
     def _papers(self, expert: int) -> list[pb.Paper]:
-        works = self._corpus.members.in_column(expert)
-        nearest = works[np.argsort(-self._nearness[works], kind="stable")[:PAPERS_SHOWN]].tolist()
-        return [pb.Paper(id=self._corpus.ids[work]) for work in nearest if self._nearness[work] > -np.inf]
+        """The nearest to the task, with a lead for those that bear out an aspect."""
+        match, works = self._ranking.match, self._corpus.members.in_column(expert)
+        works = works[(match.words.bm25[works] > 0) & ~self._corpus.is_profile[works]]
+        nearness = match.relevance(works) + sum(0.25 * np.isin(works, aspect.works) for aspect in self._ranking.aspects)
+        return [
+            pb.Paper(id=self._corpus.ids[work]) for work in works[np.argsort(-nearness, kind="stable")[:PAPERS_SHOWN]]
+        ]
 
     def members(self, ids: Sequence[str], team: Sequence[str], neighbourhood: Neighbourhood) -> list[pb.Candidate]:
         """With their ties to the team."""

@@ -13,9 +13,8 @@ from convene.v1 import convene_pb2 as pb
 from etl.demo import TASK, records
 from etl.ingest import ingest
 from graph import connectivity
-from ml.arrays import best
 from ml.generator import Task, Wishes
-from ml.models.generators import prompt_of
+from ml.models.briefing import prompt_of
 from ml.training.recipe import recipe_for
 from ml.training.reranking import past_ties
 from server.library import Library
@@ -47,17 +46,18 @@ def test_training_ties_equal_those_of_the_graph(library):
 def test_each_generator_finds_the_members_of_a_known_project(library, name, form):
     ranker, project = library.ranker(), records()[200]
     task = Task(project.abstract) if form == "abstract" else Task("", tuple(project.skills))
-    chances = ranker.generators[name].propose(ranker.match(task), Wishes()).probabilities
-    assert 0 <= chances.min() <= chances.max() <= 1.0001
-    assert {author.id for author in project.authors} & set(ranker.corpus.members.labels[best(chances, 5)])
+    chances = ranker.generators[name].propose(ranker.match(task)).probabilities
+    assert 0 <= chances.amounts.min() <= chances.amounts.max() <= 1.0001
+    assert {author.id for author in project.authors} & set(ranker.corpus.members.labels[chances.best(5)])
 
 
 @pytest.mark.parametrize("name", ["ptf", "rag"])
 def test_decoding_obeys_its_constraints(library, name):
     ranker = library.ranker()
     generator, match = ranker.generators[name], ranker.match(Task(TASK))
-    order = np.argsort(-generator.propose(match, Wishes()).probabilities).tolist()
-    teams = generator.propose(match, Wishes(teams=3, size=5, include=(order[-1],), exclude=tuple(order[:2]))).teams
+    everyone = np.arange(len(ranker.corpus.members.labels))
+    order = np.argsort(-generator.propose(match).probabilities.at(everyone)).tolist()
+    teams = generator.write(match, Wishes(teams=3, size=5, include=(order[-1],), exclude=tuple(order[:2])))
     assert len({frozenset(team) for team in teams}) == 3
     for team in teams:
         assert len(set(team)) == 5
@@ -99,7 +99,7 @@ def test_a_worse_model_does_not_replace_the_one_in_service(library):
 
 def test_a_bundle_names_nobody(library):
     files = [path for path in library.models.current().rglob("*") if path.is_file()]
-    assert {path.suffix for path in files} <= {".json", ".safetensors", ".txt"}
+    assert {path.suffix for path in files} <= {".json", ".onnx", ".safetensors", ".txt"}
     assert not any(b"demo-0" in path.read_bytes() for path in files)
 
 

@@ -3,7 +3,8 @@ import pytest
 
 from convene.errors import InvalidInputError
 from ml.corpus import Corpus
-from ml.generator import Wishes
+from ml.models.encoder import unit
+from ml.models.vectors import Vectors
 from ml.retrieval import Retriever
 from ml.training.requests import Practice
 from ml.training.reranking import example_of
@@ -25,11 +26,17 @@ def test_no_request_is_known_to_its_encoder_or_asked_in_two_roles(demo_works):
 
 
 def test_features_cannot_tell_who_wrote_a_hidden_work(demo_works):
+    encoded = unit(np.random.default_rng(0).standard_normal((len(demo_works), 16), np.float32))
+    vectors = Vectors.of(encoded)
+
     def example(works, request):
         practice = practice_on(works)
         retriever = Retriever(practice.corpus)
         match = retriever.match(request.task, practice.history(request))
-        return example_of(match, {"retrieval": retriever.propose(match, Wishes())}, np.zeros(0, int))
+        match = match.extended(
+            {"encoder": vectors.channel(encoded[request.work], match.history)}, encoded[request.work]
+        )
+        return example_of(match, {"retrieval": retriever.propose(match)}, vectors, np.zeros(0, int))
 
     requests = practice_on(demo_works).for_reranker(1000)[0].requests
     for is_future in (True, False):

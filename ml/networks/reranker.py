@@ -2,13 +2,12 @@
 
 import warnings
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ml.arrays import Floats
-from ml.features import EDGE_KINDS, features_of
-from ml.ranker import Subgraph
+from ml.features import EDGE_KINDS
+from ml.models.network import Network
+from ml.networks.export import Shapes, exported
 
 with warnings.catch_warnings(action="ignore", category=FutureWarning):  # Its use of torch.jit is no user's concern.
     from torch_geometric.nn import DenseGraphConv
@@ -26,7 +25,6 @@ class Reranker(nn.Module):
 
     def __init__(self, features: int) -> None:
         super().__init__()
-        self.shape = {"features": features}
         self.register_buffer("mean", torch.zeros(features))
         self.register_buffer("spread", torch.ones(features))
         self.own, self.field = nn.Linear(features, WIDTH), nn.Linear(features, WIDTH, bias=False)
@@ -46,11 +44,23 @@ class Reranker(nn.Module):
             logits.append(scorer(states))
         return [each.squeeze(-1) - 4 for each in logits]  # Starts near the rate at which candidates are members.
 
-    @torch.no_grad()
-    def probabilities(self, subgraph: Subgraph) -> Floats:
-        nodes, edges = (torch.as_tensor(part, device=self.mean.device)[None] for part in features_of(subgraph))
-        in_pool = nodes.new_ones((1, subgraph.pool_size), dtype=torch.bool)
-        return np.asarray(self(nodes, edges, in_pool)[-1][0].sigmoid().cpu())
+    def compiled(self) -> Network:
+        shapes: Shapes = {
+            "nodes": ["people", len(self.mean)],
+            "edges": [EDGE_KINDS, "people", "people"],
+            "pool": ["pool"],
+        }
+        return exported(_Serving(self), shapes)
+
+
+class _Serving(nn.Module):
+    def __init__(self, reranker: Reranker) -> None:
+        super().__init__()
+        self.reranker = reranker
+
+    def forward(self, nodes: Tensor, edges: Tensor, pool: Tensor) -> Tensor:
+        """The probabilities of one subgraph. `pool` has a 1 for each person in the pool."""
+        return torch.sigmoid(self.reranker(nodes[None], edges[None], pool[None] > 0)[-1][0])
 
 
 class _Round(nn.Module):
@@ -66,7 +76,8 @@ class _Round(nn.Module):
         """A message counts as much as its sender's share of the current scores."""
         promise = nn.functional.pad(promise, (0, 0, 0, states.shape[1] - promise.shape[1]))
         said = nn.functional.pad(torch.tanh(self.speak(states)), (0, 1), value=1.0) * promise * 20
-        heard = [torch.asinh(listen(said, edges[:, kind])) for kind, listen in enumerate(self.listen)]
-        mood = self.summarise(promise.mT @ states)
-        updated: Tensor = states + self.update(self.hear(torch.cat([states, *heard], dim=-1)) + mood)
+        heard = torch.cat([listen(said, edges[:, kind]) for kind, listen in enumerate(self.listen)], dim=-1)
+        heard = heard.sign() * heard.abs().log1p()
+        mood = self.summarise(promise.transpose(1, 2) @ states)
+        updated: Tensor = states + self.update(self.hear(torch.cat([states, heard], dim=-1)) + mood)
         return updated

@@ -1,0 +1,1 @@
+"""The networks as they are trained. Importing one loads torch, which takes seconds."""
