@@ -1,5 +1,6 @@
 """The entry point: gathers the commands, and turns a failure into one message."""
 
+import gc
 import importlib
 import pkgutil
 import sys
@@ -10,6 +11,9 @@ from cli import commands
 from cli.answering import keeping_server_current
 from convene.errors import ConveneError
 from convene.settings import Settings
+
+OBJECTS_BETWEEN_COLLECTIONS = 100_000
+"""Imports make many objects and no garbage. With the usual 700, collecting takes a tenth of a short command."""
 
 
 def application(command: str = "") -> typer.Typer:
@@ -28,8 +32,11 @@ def application(command: str = "") -> typer.Typer:
 
 
 def main() -> None:
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     try:
         with keeping_server_current(Settings.from_environment()):
             application(*sys.argv[1:2])()
     except (ConveneError, OSError) as error:
         sys.exit(f"convene: {error}")
+    finally:
+        gc.freeze()  # Python would look through every object once more on its way out.
