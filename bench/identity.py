@@ -5,17 +5,21 @@ python -m bench.identity ../shared/corpora/vis.jsonl.zst
 
 import re
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from enum import StrEnum
 from pathlib import Path
 
+import numpy as np
 import typer
 from xxhash import xxh3_64_intdigest
 
+from convene.names import Name, name_of
 from convene.records import Author, Record
 from etl.identity import Mention, block_of, resolve
 from etl.readers import read
+
+DRAWS, WORST = 500, 10
 
 
 class Half(StrEnum):
@@ -45,6 +49,28 @@ def scores(found: list[str], truth: list[str]) -> str:
     return f"precision {right / pairs(found):.3f}, recall {right / pairs(truth):.3f}"
 
 
+def intervals(found: list[str], truth: list[str], blocks: list[str]) -> str:
+    """95% intervals, from drawing the name blocks anew. Pairs grow with the square of a person's papers."""
+    seats = defaultdict(list)
+    for block, *seat in zip(blocks, found, truth, strict=True):
+        seats[block].append(tuple(seat))
+    counts = np.array([[pairs(each), *map(pairs, zip(*each, strict=True))] for each in seats.values()])
+    right, joined, true = counts[np.random.default_rng(0).integers(len(counts), size=(len(counts), DRAWS))].sum(0).T
+    precision, recall = np.percentile([right / joined, right / true], [2.5, 97.5], axis=1).T
+    return "precision {:.3f} to {:.3f}, recall {:.3f} to {:.3f}".format(*precision, *recall)
+
+
+def causes(found: list[str], truth: list[str], full_names: list[Name]) -> str:
+    missed = Counter({id: count * (count - 1) // 2 for id, count in Counter(truth).items()})
+    for (_, id), count in Counter(zip(found, truth, strict=True)).items():
+        missed[id] -= count * (count - 1) // 2
+    worst = sum(count for _, count in missed.most_common(WORST)) / missed.total()
+    named = [(expert, name.family, name.first) for expert, name in zip(found, full_names, strict=True)]
+    wrong = pairs(found) - pairs(zip(found, truth, strict=True))
+    namesakes = (pairs(named) - pairs(zip(named, truth, strict=True))) / wrong
+    return f"{WORST} people hold {worst:.0%} of missed pairs; {namesakes:.0%} of wrong ones share first and last names"
+
+
 def half_of(author: Author) -> Half:
     return list(Half)[xxh3_64_intdigest(block_of(author).encode()) % 2]
 
@@ -52,17 +78,20 @@ def half_of(author: Author) -> Half:
 def main(corpus: Path, half: Half = Half.HELD_OUT) -> None:
     records = [record for record in read(corpus) if isinstance(record, Record)]
     for spelling, spell in SPELLINGS.items():
-        mentions, truth = [], []
+        mentions, truth, names = [], [], []
         for record in records:
             hidden = [Author(spell(author.name)) for author in record.authors]
             for known, author in zip(record.authors, hidden, strict=True):
                 if half_of(known) == half:
                     mentions.append(Mention(record.id, author, hidden, record.year))
                     truth.append(known.id)
+                    names.append(name_of(known))
         started = time.process_time()
         experts = resolve(mentions)
         seconds = time.process_time() - started
         print(f"{spelling}: {scores(experts, truth)}")
+        print(f"  {intervals(experts, truth, [name.block for name in names])}")
+        print(f"  {causes(experts, truth, names)}")
         print(f"  by equal names alone: {scores([mention.author.name for mention in mentions], truth)}")
         print(f"  {len(mentions):,} mentions, {seconds:.1f} CPU seconds")
 
