@@ -1,7 +1,9 @@
 """The ACL Anthology's XML."""
 
 import re
-from xml.etree.ElementTree import Element, ParseError, iterparse
+from collections.abc import Iterator
+from typing import Any
+from xml.etree.ElementTree import Element, ParseError, XMLPullParser
 
 from convene.records import Author, Record
 from etl.readers.entries import Entries
@@ -10,13 +12,15 @@ from etl.readers.people import author
 from etl.readers.text import year_in
 
 START = re.compile(r"\A\s*(?=<).*?<collection\s+id\s*=", re.DOTALL)
+CHUNK_CHARACTERS = 1 << 16
+MAX_DEPTH = 1000
 
 
 def read(file: File) -> Entries:
     ids = {"collection": "", "volume": ""}
     meta = Element("meta")
     try:
-        for event, element in iterparse(file.binary, events=("start", "end")):
+        for event, element in _events(file):
             if event == "start":
                 if element.tag in ids:
                     ids[element.tag] = element.get("id", "")
@@ -27,8 +31,24 @@ def read(file: File) -> Entries:
                 if element.find("retracted") is None and element.find("removed") is None:
                     yield f"paper {id}", _record(id, element, meta)
                 element.clear()
-    except (ParseError, LookupError, ValueError) as error:  # The last two are for an unknown encoding.
+    except ParseError as error:
         raise unreadable(file.name, f"it is not well-formed XML ({error})") from error
+
+
+def _events(file: File) -> Iterator[Any]:
+    parser: XMLPullParser[Element] = XMLPullParser(events=("start", "end"))
+    size = depth = 0
+    while text := file.chunk(CHUNK_CHARACTERS):
+        file.check_record_size(size := size + len(text))
+        parser.feed(text)
+        events: list[Any] = list(parser.read_events())
+        for event, element in events:
+            if (depth := depth + (1 if event == "start" else -1)) > MAX_DEPTH:
+                raise unreadable(file.name, f"its elements are nested over {MAX_DEPTH:,} deep")
+            if element.tag == "paper":
+                size = 0
+            yield event, element
+    parser.close()
 
 
 def _record(id: str, paper: Element, meta: Element) -> Record:

@@ -10,9 +10,9 @@ from bibtexparser.splitter import Splitter
 
 from convene.records import Author, Record
 from etl.readers.entries import Entries, Fault
-from etl.readers.files import File
+from etl.readers.files import File, unreadable
 from etl.readers.people import author, share_addresses
-from etl.readers.text import from_latex, keywords, plain, split_list, year_in
+from etl.readers.text import MAX_TEXT_CHARACTERS, from_latex, keywords, plain, split_list, year_in
 from etl.readers.wos import add_orcids
 
 START = re.compile(r"^[ \t]*@[A-Za-z]+[ \t]*[{(]", re.MULTILINE)
@@ -33,12 +33,10 @@ def read(file: File) -> Entries:
                     continue
                 block = block.ignore_error_block  # A field or a key is repeated, which does no harm.
             if isinstance(block, model.String):
-                macros[block.key.lower()] = _value(block.value, macros)
+                macros[block.key.lower()] = _value(block.value, macros, file)
             elif isinstance(block, model.Entry):
-                yield (
-                    f"line {number}",
-                    _record({field.key.lower(): _value(field.value, macros) for field in block.fields}),
-                )
+                fields = {field.key.lower(): _value(field.value, macros, file) for field in block.fields}
+                yield f"line {number}", _record(fields)
 
 
 def _pieces(file: File) -> Iterator[tuple[int, str, bool]]:
@@ -56,12 +54,17 @@ def _pieces(file: File) -> Iterator[tuple[int, str, bool]]:
     yield first, "".join(lines), True
 
 
-def _value(written: str, macros: Mapping[str, str]) -> str:
+def _value(written: str, macros: Mapping[str, str], file: File) -> str:
     if written[:1] + written[-1:] in {"{}", '""'} and not re.search(r'["}]\s*#\s', written):
         return written[1:-1]
-    return "".join(
-        quoted + braced + macros.get(bare.lower(), bare) for quoted, braced, bare in _VALUE_PART.findall(written)
-    )
+    parts = [
+        quoted or braced or macros.get(bare.lower(), bare) for quoted, braced, bare in _VALUE_PART.findall(written)
+    ]
+    if sum(map(len, parts)) > MAX_TEXT_CHARACTERS:  # Macros made of macros grow exponentially.
+        raise unreadable(
+            file.name, f"its macros make a value of over {MAX_TEXT_CHARACTERS:,} characters", "Shorten it."
+        )
+    return "".join(parts)
 
 
 def _record(fields: Mapping[str, str]) -> Record:

@@ -8,10 +8,12 @@ from msgspec import Struct
 from xxhash import xxh3_64_hexdigest
 
 from convene.records import Author, Profile, Record, Rejected
-from etl.readers.text import MISSING, UNSTORABLE, distinct, doi_in, plain
+from etl.readers.files import MAX_RECORD_CHARACTERS
+from etl.readers.text import MAX_TEXT_CHARACTERS, MISSING, UNSTORABLE, distinct, doi_in, plain
 
 MAX_AUTHORS = 20_000
 MAX_ID_CHARACTERS = 500
+TOO_LONG = f"over {MAX_TEXT_CHARACTERS:,} characters of text, or {MAX_RECORD_CHARACTERS:,} of addresses"
 
 
 class Fault(Struct):
@@ -28,11 +30,9 @@ def checked(entry: Entry, source: str, place: str) -> Record | Profile | Rejecte
     if isinstance(entry, Record):
         entry = _checked_record(entry)
     elif isinstance(entry, Profile):
-        entry.biography = plain(entry.biography)
-        if not (entry.person.name or entry.person.id) or not _are_usable_ids([entry.person.id]):
-            entry = Fault("no usable name or id")
+        entry = _checked_profile(entry)
     if isinstance(entry, Fault):
-        return Rejected(f"{source}, {place}", entry.cause, plain(entry.detail)[:200])
+        return Rejected(f"{source}, {place}", entry.cause, plain(entry.detail[:2000])[:200])
     entry.origin = _file_name(source)
     return entry
 
@@ -59,7 +59,18 @@ def joined_by_id(entries: Entries) -> Entries:
         yield held
 
 
+def _checked_profile(profile: Profile) -> Profile | Fault:
+    if _is_too_long([profile.biography, *profile.skills], [profile.person]):
+        return Fault(TOO_LONG, profile.person.name)
+    profile.biography = plain(profile.biography)
+    if not (profile.person.name or profile.person.id) or not _are_usable_ids([profile.person.id]):
+        return Fault("no usable name or id")
+    return profile
+
+
 def _checked_record(record: Record) -> Record | Fault:
+    if _is_too_long([record.title, record.abstract, record.venue, *record.skills], record.authors):
+        return Fault(TOO_LONG, record.title)
     record.title, record.abstract, record.venue = plain(record.title), plain(record.abstract), plain(record.venue)
     record.skills = record.skills and distinct(record.skills)
     record.doi = record.doi and doi_in(record.doi)
@@ -77,6 +88,12 @@ def _checked_record(record: Record) -> Record | Fault:
     return record
 
 
+def _is_too_long(texts: list[str], people: list[Author]) -> bool:
+    """An address that a file gives once is stored with each of its people."""
+    addresses = sum([len(org) for person in people for org in person.orgs])
+    return sum(map(len, texts)) > MAX_TEXT_CHARACTERS or addresses > MAX_RECORD_CHARACTERS
+
+
 def _are_usable_ids(ids: list[str]) -> bool:
     joined = "".join(ids)
     return max(map(len, ids)) <= MAX_ID_CHARACTERS and (joined.isprintable() or not UNSTORABLE.search(joined))
@@ -84,11 +101,14 @@ def _are_usable_ids(ids: list[str]) -> bool:
 
 def _distinct_authors(authors: list[Author]) -> list[Author]:
     by_identity: dict[str, Author] = {}
+    further_orgs: dict[str, list[str]] = {}
     for author in authors:
         if identity := author.id or author.orcid or author.name:
             first = by_identity.setdefault(identity, author)
             if first is not author:
-                first.orgs = list(dict.fromkeys(first.orgs + author.orgs))
+                further_orgs.setdefault(identity, []).extend(author.orgs)
+    for identity, orgs in further_orgs.items():
+        by_identity[identity].orgs = list(dict.fromkeys(by_identity[identity].orgs + orgs))
     return list(by_identity.values())
 
 

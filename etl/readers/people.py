@@ -23,6 +23,7 @@ _DEGREE = re.compile(r"Ph\.? ?D\.?|M\.?Sc\.?|Dr\.?|Prof\.?")
 @lru_cache(maxsize=1 << 18)
 def split_name(written: str) -> tuple[str, str]:
     """The name as "Given Family", and the family name where a comma marks it."""
+    written = written[: 10 * MAX_NAME_CHARACTERS]  # Escapes make a name longer than it is.
     name = plain(from_latex(written) if "\\" in written or "{" in written else written)
     name = re.sub(r",? et al\.?$", "", name[:MAX_NAME_CHARACTERS])
     if name in MISSING or _NOBODY.fullmatch(name):
@@ -54,9 +55,11 @@ def split_at_commas(written: str) -> list[str]:
     """Keeps initials and suffixes with their name: "Smith, J., Jr., Lee K." is two people."""
     names: list[str] = []
     for piece in filter(None, map(str.strip, written.split(","))):
-        if names and _SUFFIX.fullmatch(piece):
+        if not names or len(names[-1]) > MAX_NAME_CHARACTERS:
+            names.append(piece)
+        elif _SUFFIX.fullmatch(piece):
             names[-1] = f"{family_first(names[-1])}, {piece}"
-        elif names and all(map(_INITIALS.fullmatch, piece.split())) and not _ends_in_initials(names[-1]):
+        elif all(map(_INITIALS.fullmatch, piece.split())) and not _ends_in_initials(names[-1]):
             names[-1] += f", {piece}"
         else:
             names.append(piece)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from convene.errors import InvalidInputError
 from etl.readers.files import MAX_RECORD_CHARACTERS, File, files_at, library_errors, unreadable
-from etl.readers.text import MISSING
+from etl.readers.text import MAX_WORD_CHARACTERS, MISSING
 
 HEADER_WITHIN_ROWS = 50
 SEPARATORS = ",;\t|"
@@ -102,7 +102,7 @@ def rows_of(file: File, layouts: Sequence[Layout], columns: Mapping[str, str]) -
 
 
 def _key(name: str) -> str:
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", name).casefold()))
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", name[:MAX_WORD_CHARACTERS]).casefold()))
 
 
 def _is_total(values: list[str]) -> bool:
@@ -125,18 +125,17 @@ def _sheets(file: File, layouts: Sequence[Layout], columns: Mapping[str, str]) -
 
     with library_errors(file.name):
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(file.binary.read()))
-        for sheet in workbook.sheets_metadata:
-            if sheet.visible == SheetVisibleEnum.Visible:
-                values = workbook.get_sheet_by_name(sheet.name, load_merged_cells=False).to_python(
-                    skip_empty_area=False
-                )
-                if header := _header(_as_text(values), layouts, columns):
-                    yield f"sheet {sheet.name}, row", header, _as_text(values)
+        for name in (each.name for each in workbook.sheets_metadata if each.visible == SheetVisibleEnum.Visible):
+            sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
+            if sheet.end and (header := _header(_as_text(sheet.iter_rows()), layouts, columns)):
+                yield f"sheet {name}, row", header, _as_text(sheet.iter_rows())
 
 
 def _as_text(rows: Iterable[Sequence[object]]) -> Grid:
+    """A stray cell far down makes a million empty rows."""
     for number, row in enumerate(rows, 1):
-        yield number, [str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell) for cell in row]
+        if row.count("") < len(row):
+            yield number, [str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell) for cell in row]
 
 
 def _delimited(

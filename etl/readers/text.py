@@ -8,6 +8,9 @@ from functools import cache, lru_cache
 from typing import Any
 from urllib.parse import unquote
 
+MAX_TEXT_CHARACTERS = 500_000
+MAX_WORD_CHARACTERS = 200
+
 MISSING = frozenset(
     {"", "-", "?", "NA", "N/A", "n/a", "#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "NaN", "None", "null", "NULL"}
 )
@@ -21,6 +24,7 @@ _TAG = re.compile(
 )
 # html.unescape also takes entities without a semicolon, which would turn "R&region" into "R®ion".
 _ENTITY = re.compile(r"&(?:amp;)*(#\d{1,7}|#[xX][\da-fA-F]{1,6}|[a-zA-Z]\w{1,30});")
+_HEAP_OF_MARKS = re.compile(r"([^\w\s]{100})[^\w\s]+")  # Sorting a letter's accents takes quadratic time.
 _BARE_SPECIAL = re.compile(r"(?<!\\)([%&#])")
 _DOI = re.compile(r"10\.\d{4,9}/[!-~]{1,300}")
 _QUOTED = re.compile(r"""'([^']*)'|"([^"]*)\"""")
@@ -38,8 +42,8 @@ def plain(text: str) -> str:
         text = unescaped(text)
     if "<" in text:
         text = _TAG.sub(lambda tag: " " if tag["block"] else "", text)
-    if not text.isascii():
-        text = unicodedata.normalize("NFC", text)
+    if not (text.isascii() or unicodedata.is_normalized("NFC", text)):
+        text = unicodedata.normalize("NFC", _HEAP_OF_MARKS.sub(r"\1", text))
     if text.isprintable() and "  " not in text:
         return text.strip()
     return " ".join(_INVISIBLE.sub("", text).split())
@@ -53,6 +57,8 @@ def _latex_decoder() -> Any:
 
 
 def from_latex(text: str) -> str:
+    if len(text) > MAX_TEXT_CHARACTERS:  # Its record will be left out, and decoding is slow.
+        return text
     if "\\" not in text:
         return text.replace("{", "").replace("}", "")
     # Exports leave these characters bare, and a bare % would comment out the rest of the text.
@@ -95,8 +101,9 @@ def in_columns(text: str, separators: str = ";|\n") -> list[str]:
 
 
 def from_inverted_index(places: Mapping[str, list[int]] | None) -> str:
+    """A word is given once for all its places, so a small index could stand for a huge text."""
     words = {place: word for word, found_at in (places or {}).items() for place in found_at}
-    return " ".join(words[place] for place in sorted(words))
+    return " ".join(words[place][:MAX_WORD_CHARACTERS] for place in sorted(words)[:MAX_TEXT_CHARACTERS])
 
 
 def prefixed(source: str, id: str) -> str:
@@ -111,7 +118,7 @@ def doi_in(text: str) -> str:
 
 @lru_cache(maxsize=1 << 12)
 def year_in(text: str) -> int | None:
-    text = unicodedata.normalize("NFKC", text)
+    text = unicodedata.normalize("NFKC", text[:MAX_WORD_CHARACTERS])
     found = _YEAR.search(text) or _YEAR.fullmatch(re.sub(r"^(\d)\W(\d{3})(?:[.,]0+)?$", r"\1\2", text))
     return int(found[1]) if found else None
 
