@@ -17,6 +17,7 @@ ENV PATH=/opt/convene/bin:$PATH \
     PYTHONUNBUFFERED=1 \
     CONVENE_HOME=/var/lib/convene \
     CONVENE_CACHE=/var/cache/convene \
+    NUMBA_CACHE_DIR=/var/cache/convene/compiled \
     HF_HOME=/var/cache/convene/pretrained
 USER 10001
 WORKDIR /home/convene

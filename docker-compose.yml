@@ -49,7 +49,7 @@ services:
       <<: *database
       CONVENE_READER_TOKEN: ${CONVENE_READER_TOKEN:?Set it in .env. See docs/running.md}
       CONVENE_ADMIN_TOKEN: ${CONVENE_ADMIN_TOKEN:?Set it in .env. See docs/running.md}
-      CONVENE_WORKERS: ${CONVENE_WORKERS:-1}
+      CONVENE_WORKERS: ${CONVENE_WORKERS:-}
       # No TLS here, because the ports are published on loopback alone. Put a proxy that ends TLS before them.
       CONVENE_BEHIND_PROXY: "true"
       OPENALEX_API_KEY: ${OPENALEX_API_KEY:-}

@@ -2,30 +2,22 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from cli.answering import open_pipeline
 from convene.records import Author, Profile, Record
 from convene.settings import Settings
 from convene.works import Work
 from etl.ingest import ingest
-from graph.managed.server import ManagedServer
+from graph.managed.scratch import scratch_home
 from server.pipeline import Pipeline
 
 
 @contextmanager
 def scratch_network(settings: Settings, works: Sequence[Work]) -> Iterator[Pipeline]:
-    with TemporaryDirectory(prefix="scratch-", dir=settings.home) as home:
-        scratch = replace(settings, home=Path(home), neo4j_uri=None)
-        try:
-            with open_pipeline(scratch) as pipeline:
-                ingest(pipeline.database, scratch, map(_item, works))
-                pipeline.library.sync()
-                yield pipeline
-        finally:
-            ManagedServer(scratch).stop()
+    with scratch_home(settings) as scratch, open_pipeline(scratch) as pipeline:
+        ingest(pipeline.database, scratch, map(_item, works))
+        pipeline.library.sync()
+        yield pipeline
 
 
 def _item(work: Work) -> Record | Profile:

@@ -42,7 +42,7 @@ class Shelf:
 
     def lock(self) -> FileLock:
         """Held to publish, and to open the current version, which publishing removes."""
-        self.folder.mkdir(parents=True, exist_ok=True)
+        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         return FileLock(self.folder / "lock", is_singleton=True)
 
     @contextmanager
@@ -58,16 +58,18 @@ class Shelf:
                 with replacing(self.folder / "current") as pointer:
                     pointer.write(version.name.encode())
             finally:
-                self._remove_others()
+                self.tidy()
 
     def clear(self) -> None:
         with self.lock():
             (self.folder / "current").unlink(missing_ok=True)
-            self._remove_others()
+            self.tidy()
 
-    def _remove_others(self) -> None:
-        for stale in set(self.folder.glob("v*")) - {self.current()}:
-            shutil.rmtree(stale, ignore_errors=True)
+    def tidy(self) -> None:
+        """Removes all but the current version. A killed publisher leaves others, which may name an erased person."""
+        with self.lock():
+            for stale in set(self.folder.glob("v*")) - {self.current()}:
+                shutil.rmtree(stale, ignore_errors=True)
 
 
 def _flush(path: Path) -> None:

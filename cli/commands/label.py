@@ -63,7 +63,9 @@ def label(
             typer.confirm("Send the titles and abstracts?", abort=True, err=True)
         limits = Limits(concurrency, requests_per_minute, tokens_per_minute)
         labels, report = labelling.label(papers, endpoints, answers, limits)
-        store_labels(database, settings, labels, model)
+        # Labelling can take hours, in which a refresh may change a paper's text.
+        unchanged = {paper.id for paper in set(papers) & set(papers_to_label(database, model))}
+        store_labels(database, settings, {id: labels[id] for id in labels.keys() & unchanged}, model)
         sync(database, settings)
     if as_json:
         print_json(msgspec.to_builtins(report))

@@ -116,17 +116,21 @@ def forget(
 ) -> None:
     """Erase a person from the graph, the index and the models, for good."""
     from etl import corrections
-    from graph.people import file_of
+    from graph import bulk, people
 
     if not yes:
         raise InvalidInputError(f"Erasing {id} cannot be undone, and no refresh brings them back. Add --yes to go on.")
     with _correcting() as (database, settings):
-        others = [other["id"] for other in file_of(database, id)["likely_duplicates"]]
+        # If a killed erasure took them from the graph, `forget` still clears the home before it says so.
+        alike = people.file_of(database, id)["likely_duplicates"] if people.exists(database, id) else []
         corrections.forget(database, settings, id)
+        others, is_rebuilt = [other["id"] for other in alike], bulk.holds_only_ours(database)
     if as_json:
-        print_json({"forgotten": id, "likely_duplicates": others})
+        print_json({"forgotten": id, "likely_duplicates": others, "store_rebuilt": is_rebuilt})
         return
     print(f"{id} is erased. Your own files and earlier backups still name them.")
+    if not is_rebuilt:
+        print("So may Neo4j's files, until `convene db backup` and `restore` move the network to a new database.")
     if others:
         print(f"These may be the same person, and remain: {', '.join(others)}")
 

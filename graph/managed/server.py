@@ -109,7 +109,8 @@ class ManagedServer:
     def _lock(self) -> Iterator[None]:
         from filelock import FileLock
 
-        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        for folder in (self.folder.parent, self.folder):
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         with FileLock(self.folder / "lock"):
             yield
 
