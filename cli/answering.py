@@ -37,11 +37,12 @@ def open_pipeline(settings: Settings) -> Iterator["Pipeline"]:
 @contextmanager
 def announcing(settings: Settings, port: int, token: str) -> Iterator[None]:
     """Tells this home's commands where its server is. Of several servers, the latest to start is the one."""
-    path, draft = _notice(settings), settings.home / f"server.{token[:8].encode().hex()}.new"
+    from convene.shelf import replacing
+
+    path = _notice(settings)
     notice = json.dumps({"pid": os.getpid(), "port": port, "token": token, "neo4j": settings.neo4j_uri})
-    draft.touch(mode=0o600)
-    draft.write_text(notice)
-    draft.replace(path)
+    with replacing(path) as draft:
+        draft.write(notice.encode())
     try:
         yield
     finally:

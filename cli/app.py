@@ -9,7 +9,7 @@ import typer
 
 from cli import commands
 from cli.answering import keeping_server_current
-from convene.errors import ConveneError
+from convene.errors import ConveneError, message_of
 from convene.settings import Settings
 
 OBJECTS_BETWEEN_COLLECTIONS = 100_000
@@ -37,6 +37,6 @@ def main() -> None:
         with keeping_server_current(Settings.from_environment()):
             application(*sys.argv[1:2])()
     except (ConveneError, OSError) as error:
-        sys.exit(f"convene: {error}")
+        sys.exit(f"convene: {message_of(error)}")
     finally:
         gc.freeze()  # Python would look through every object once more on its way out.

@@ -5,38 +5,41 @@ from typing import Any, NamedTuple
 
 from graph.database import Database
 from graph.evidence import PAPER
+from graph.lookup import FACT_COLUMNS, Facts, facts_by_id
 
 LONGEST_PATH = 6
 
-DIRECT_TIES = """
-UNWIND $ids AS id
-MATCH (expert:Expert {id: id})
-WITH collect(expert) AS experts
-UNWIND experts AS first
-MATCH (first)-[tie:COAUTHORED]->(second) WHERE second IN experts
-RETURN collect(first.id), collect(second.id), collect(tie.papers), collect(tie.strength),
-       collect(coalesce(tie.lastYear, 0))
-"""
 
-# One hop, grouped by the person in the middle: the pairs are far cheaper to make from that than to match.
-GO_BETWEENS = """
-UNWIND range(0, size($ids) - 1) AS number
-MATCH (:Expert {id: $ids[number]})-[:COAUTHORED]-(middle)
-WITH middle, collect(number) AS known WHERE size(known) > 1
-RETURN collect(middle.id), collect(known)
-"""
+def _ties_with(columns: str) -> str:
+    """A node's number is far cheaper to send than its id, and is used only within the one result."""
+    return f"""CYPHER 5
+    UNWIND $ids AS id
+    MATCH (expert:Expert {{id: id}})
+    WITH collect(expert) AS experts, collect(id) AS ids, collect(id(expert)) AS nodes, [{columns}] AS columns
+    CALL (experts) {{
+        UNWIND experts AS first
+        MATCH (first)-[tie:COAUTHORED]->(second) WHERE second IN experts
+        RETURN [collect(id(first)), collect(id(second)), collect(tie.papers), collect(tie.strength),
+            collect(coalesce(tie.lastYear, 0))] AS ties
+    }}
+    RETURN ids, nodes, ties, columns
+    """
+
+
+TIES_AND_FACTS = _ties_with(FACT_COLUMNS)
+
+# One hop: shared collaborators are far cheaper to count from these lists than to match pair by pair.
+TIES_AND_COLLABORATORS = _ties_with("collect([(expert)-[:COAUTHORED]-(other) | id(other)])")
 
 DISTANCES = """
 UNWIND $ids AS id
 OPTIONAL MATCH (expert:Expert {id: id})
 WITH collect([expert]) AS experts
-RETURN [each IN experts | COUNT { WITH each[0] AS expert MATCH (expert)-[:COAUTHORED]-() }], COLLECT {
-    UNWIND range(0, size(experts) - 1) AS second
-    UNWIND range(0, second - 1) AS first
-    WITH first, second, experts[first][0] AS one, experts[second][0] AS other
-    MATCH path = shortestPath((one)-[:COAUTHORED*..4]-(other))
-    RETURN [first, second, length(path)]
-}
+UNWIND range(0, size(experts) - 1) AS second
+UNWIND range(0, second - 1) AS first
+WITH first, second, experts[first][0] AS one, experts[second][0] AS other
+MATCH path = shortestPath((one)-[:COAUTHORED*..4]-(other))
+RETURN collect(first), collect(second), collect(length(path))
 """
 
 # Of the shortest paths, the one whose weakest tie is strongest.
@@ -67,23 +70,31 @@ class DirectTies(NamedTuple):
     last_years: list[int]
 
 
-def direct_ties(database: Database, ids: Sequence[str]) -> DirectTies:
-    firsts, seconds, *measures = database.read(DIRECT_TIES, ids=ids)[0]
-    number = {id: place for place, id in enumerate(ids)}
-    return DirectTies([number[id] for id in firsts], [number[id] for id in seconds], *measures)
+def ties_and_facts(
+    database: Database, ids: Sequence[str], with_organizations: bool
+) -> tuple[DirectTies, dict[str, Facts]]:
+    found, nodes, ties, columns = database.read(TIES_AND_FACTS, ids=ids, with_organizations=with_organizations)[0]
+    return _numbered(ties, ids, dict(zip(found, nodes, strict=True))), facts_by_id(found, columns)
 
 
-def distances(database: Database, ids: Sequence[str]) -> tuple[list[int], list[list[int]]]:
-    """Each person's number of collaborators, and (first, second, links) for each two at most four links apart."""
-    circles, pairs = database.read(DISTANCES, ids=ids)[0]
-    return circles, pairs
+def ties_and_collaborators(database: Database, ids: Sequence[str]) -> tuple[DirectTies, list[list[int]]]:
+    """Each person's collaborators come as numbers that only tell them apart."""
+    found, nodes, ties, (lists,) = database.read(TIES_AND_COLLABORATORS, ids=ids)[0]
+    collaborators = dict(zip(found, lists, strict=True))
+    return _numbered(ties, ids, dict(zip(found, nodes, strict=True))), [collaborators.get(id, []) for id in ids]
+
+
+def _numbered(ties: list[list[Any]], ids: Sequence[str], nodes: dict[str, int]) -> DirectTies:
+    place = {nodes.get(id): place for place, id in enumerate(ids)}
+    firsts, seconds, *measures = ties
+    return DirectTies([place[node] for node in firsts], [place[node] for node in seconds], *measures)
+
+
+def distances(database: Database, ids: Sequence[str]) -> list[list[int]]:
+    """The firsts, the seconds and the links between them, for each two people at most four links apart."""
+    return list(database.read(DISTANCES, ids=ids)[0])
 
 
 def path(database: Database, first: str, second: str) -> list[dict[str, Any]]:
     """The links from one person to a different one, each with its latest paper."""
     return [row.data() for row in database.read(PATH, first=first, second=second)]
-
-
-def go_betweens(database: Database, ids: Sequence[str]) -> dict[str, list[int]]:
-    """Everyone who has worked with several of these people, and with which."""
-    return dict(zip(*database.read(GO_BETWEENS, ids=ids)[0], strict=True))

@@ -1,7 +1,7 @@
 """The names, titles and affiliations that an answer shows."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from graph.database import Database
@@ -25,11 +25,16 @@ DETAILS = f"""
 RETURN COLLECT {{
     UNWIND $experts AS id
     MATCH (expert:Expert {{id: id}})
-    RETURN [id, expert.name, {current_organizations("expert", "name")}]
+    RETURN [id, expert.name, coalesce(expert.available, true), {current_organizations("expert", "name")}]
 }}, COLLECT {{
     UNWIND $papers AS id
     MATCH (paper:Paper {{id: id}})
     RETURN {PAPER}
+}}, COLLECT {{
+    UNWIND $apart AS id
+    MATCH (:Expert {{id: id}})-[:COAUTHORED]-(middle)
+    WITH middle, collect(id) AS known WHERE size(known) > 1
+    RETURN [middle.id, middle.name, known]
 }}
 """
 
@@ -69,19 +74,37 @@ RETURN team, ties, COLLECT {{
 }} AS links"""
 
 
+class Shown(NamedTuple):
+    id: str
+    name: str
+    is_available: bool
+    organizations: Sequence[str]
+
+
+REMOVED = Shown("", "", False, ())
+
+
 class Details(NamedTuple):
-    names: dict[str, str]
-    organizations: dict[str, list[str]]
+    experts: dict[str, Shown]
     papers: dict[str, dict[str, Any]]
+    collaborators: dict[str, set[tuple[str, str]]]
+
+    def go_betweens(self, first: str, second: str) -> list[tuple[str, str]]:
+        """The id and name of everyone who has worked with both."""
+        return sorted(self.collaborators[first] & self.collaborators[second])
 
 
-def details(database: Database, experts: Collection[str], papers: Collection[str]) -> Details:
-    """Leaves out whatever is no longer in the network."""
-    people, found = database.read(DETAILS, experts=list(experts), papers=list(papers))[0]
+def details(database: Database, experts: Collection[str], papers: Collection[str], apart: Collection[str]) -> Details:
+    """Leaves out whatever is no longer in the network. Go-betweens are found for those who are `apart`."""
+    people, found, middles = database.read(DETAILS, experts=list(experts), papers=list(papers), apart=list(apart))[0]
+    collaborators: dict[str, set[tuple[str, str]]] = {id: set() for id in apart}
+    for middle, name, known in middles:
+        for id in known:
+            collaborators[id].add((middle, name))
     return Details(
-        {id: name for id, name, _ in people},
-        {id: sorted(organizations) for id, _, organizations in people},
+        {id: Shown(id, name, is_available, sorted(places)) for id, name, is_available, places in people},
         {paper["id"]: paper for paper in found},
+        collaborators,
     )
 
 

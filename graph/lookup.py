@@ -35,13 +35,13 @@ RETURN CASE WHEN exact IS NOT NULL THEN [[exact.key, exact.name]] ELSE COLLECT {
 
 ORGANIZATION_NAMES = "UNWIND $keys AS key MATCH (place:Organization {key: key}) RETURN collect([place.name, key])"
 
-FACTS = f"""
-UNWIND $ids AS id
-MATCH (expert:Expert {{id: id}})
-RETURN collect(id), collect(coalesce(expert.available, true)),
+FACT_COLUMNS = f"""
+    collect(coalesce(expert.available, true)),
     collect(coalesce(expert.firstYear, 0)), collect(coalesce(expert.lastYear, 0)),
     collect(CASE WHEN $with_organizations THEN {current_organizations("expert", "key")} ELSE [] END)
 """
+
+FACTS = f"UNWIND $ids AS id MATCH (expert:Expert {{id: id}}) RETURN collect(id), [{FACT_COLUMNS}]"
 
 EVERYONE = "MATCH (expert:Expert) WITH expert ORDER BY expert.papers DESC, expert.id RETURN collect(expert.id)"
 
@@ -77,8 +77,11 @@ def organization_keys(database: Database, keys: list[str]) -> dict[str, str]:
 
 def facts(database: Database, ids: Collection[str], with_organizations: bool) -> dict[str, Facts]:
     """Leaves out those who are not in the network."""
-    found, *columns = database.read(FACTS, ids=list(ids), with_organizations=with_organizations)[0]
-    return dict(zip(found, map(Facts, *columns), strict=True))
+    return facts_by_id(*database.read(FACTS, ids=list(ids), with_organizations=with_organizations)[0])
+
+
+def facts_by_id(ids: list[str], columns: list[list[Any]]) -> dict[str, Facts]:
+    return dict(zip(ids, map(Facts, *columns), strict=True))
 
 
 def everyone(database: Database) -> list[str]:

@@ -5,9 +5,9 @@ from heapq import heappop, heappush, heapreplace
 from typing import NamedTuple, Self
 
 import numpy as np
-from numba import njit
 
 from ml.arrays import Floats, Ints
+from ml.compiled import compiled
 from ml.objective import Objective
 from ml.rules import Quota, Rule, Variety, membership
 
@@ -49,13 +49,13 @@ class Bounds(NamedTuple):
         return cls(
             membership([group for group, _ in quotas], ids),
             np.array([rule.least for _, rule in quotas], np.float64),
-            np.array([rule.most for _, rule in quotas], np.float64),
+            np.array([min(rule.most, len(ids)) for _, rule in quotas], np.float64),
             membership(variety.groups, ids),
             int(variety.least),
         )
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def grown(parts: Ints, size: int, width: int, worth: Worth, bounds: Bounds) -> Ints:
     """The `width` best distinct parts that have one more member and could still keep the rules, best first."""
     count, members = parts.shape
@@ -83,7 +83,7 @@ def grown(parts: Ints, size: int, width: int, worth: Worth, bounds: Bounds) -> I
     return found
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _with_each(part: Ints, worth: Worth) -> Floats:
     """What a part is worth once each candidate has joined it."""
     candidates, aspects = worth.depth.shape
@@ -101,7 +101,7 @@ def _with_each(part: Ints, worth: Worth) -> Floats:
     return worths
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _barred(part: Ints, left: int, bounds: Bounds) -> Floats:
     """Above 0 for the candidates with whom a rule could no longer hold, given `left` more places after theirs."""
     candidates = bounds.quotas.shape[1]
@@ -125,7 +125,7 @@ def _barred(part: Ints, left: int, bounds: Bounds) -> Floats:
     return barred
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _held(group: Floats, part: Ints) -> float:
     held = 0.0
     for member in part:

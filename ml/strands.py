@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 
+from ml.arrays import Floats, Ints
 from ml.table import Table
 from ml.terms import terms_of
 
@@ -20,16 +21,22 @@ def strands(text: str, words: Table, works: int) -> list[str]:
     (owners, terms), _ = terms_of(sentences)
     columns = words.find(terms)
     owners, columns = owners[columns >= 0], columns[columns >= 0]
-    known, places = np.unique(columns, return_inverse=True)
-    rarity = np.log((works + 1) / words.frequencies[known])
-    whole = np.bincount(places) * rarity
-
-    def cohesion(cut: int) -> float:
-        before = np.bincount(places[owners < cut], minlength=len(known)) * rarity
-        return float(before @ (whole - before) / np.linalg.norm(before) / np.linalg.norm(whole - before))
-
     least, passed = max(LEAST_SHARE * len(owners), LEAST_TERMS), np.cumsum(np.bincount(owners))
-    cuts = (1 + np.flatnonzero((passed >= least) & (len(owners) - passed >= least))).tolist()
-    if not cuts or cohesion(cut := min(cuts, key=cohesion)) >= LEAST_COHESION:
+    cuts = 1 + np.flatnonzero((passed >= least) & (len(owners) - passed >= least))
+    if not len(cuts):
         return [text]
+    cohesion = _cohesion(columns, np.log((works + 1) / words.frequencies[columns]), passed[cuts - 1])
+    if cohesion.min() >= LEAST_COHESION:
+        return [text]
+    cut = cuts[cohesion.argmin()]
     return [strand for part in (sentences[:cut], sentences[cut:]) for strand in strands(" ".join(part), words, works)]
+
+
+def _cohesion(terms: Ints, rarity: Floats, cuts: Ints) -> Floats:
+    """For each cut, the cosine between the terms before it and those after, from running sums."""
+    order = np.argsort(terms, kind="stable")
+    first, end = (np.searchsorted(terms[order], terms, side) for side in ("left", "right"))
+    earlier = np.argsort(order) - first
+    own, with_whole = np.cumsum(rarity**2 * [2 * earlier + 1, end - first], axis=1)
+    before, shared = own[cuts - 1], with_whole[cuts - 1]
+    return np.asarray((shared - before) / np.sqrt(before * (own[-1] - 2 * shared + before)))

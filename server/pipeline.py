@@ -11,9 +11,10 @@ from server import limits
 from server.library import Library
 from server.teams import conflicts, impasse, naming, reviewing
 from server.teams.brief import NO_MATCH, Brief
+from server.teams.details import complete
 from server.teams.forming import form
 from server.teams.panels import Assignment
-from server.teams.reasons import Reasons, name_all
+from server.teams.reasons import Reasons
 from server.teams.shortlist import best_eligible
 
 NOBODY_LEFT = "Everyone who matches the request is ruled out by its constraints."
@@ -56,7 +57,7 @@ class Pipeline:
         reasons = Reasons(brief)
         response.teams.extend(map(shortlist.describe, teams))
         response.past_teams.extend(reasons.past_teams())
-        name_all(brief.database, [member for team in response.teams for member in team.members], response.past_teams)
+        complete(brief.database, [member for team in response.teams for member in team.members], response.past_teams)
         response.note = shortlist.caution(response.teams[0].members)
         return response
 
@@ -64,13 +65,13 @@ class Pipeline:
         top = limits.check("top", request.top, limits.EXPERTS) or len(request.among) or 10
         shared = ("task", "skills", "generator", "constraints", "spread", "exclude")
         brief = self._brief(pb.FormTeamRequest(**{field: getattr(request, field) for field in shared}))
-        ids = brief.by_score(brief.resolve(request.among)) if request.among else best_eligible(brief, top)
-        reasons = Reasons(brief)
-        response = pb.FindExpertsResponse(
-            experts=reasons.candidates(ids[:top]), aspects=[aspect.name for aspect in brief.ranking.aspects]
-        )
-        name_all(brief.database, response.experts)
-        if not ids:
+        response = pb.FindExpertsResponse(aspects=[aspect.name for aspect in brief.ranking.aspects])
+        if request.among:
+            _list(brief, brief.by_score(brief.resolve(request.among))[:top], response)
+        # Most often the best are all eligible, which the query for their details shows.
+        elif brief.is_filtered or not _list(brief, brief.leaders(top), response):
+            _list(brief, best_eligible(brief, top), response)
+        if not response.experts:
             response.note = NOBODY_LEFT if brief.ranking.match.is_found else NO_MATCH
         return response
 
@@ -121,3 +122,10 @@ class Pipeline:
             return Shortlisting(scores, [])
         team = brief.by_score(teams[0])
         return Shortlisting(scores, team, shortlist.objective.measures(team).coverage, shortlist.collaboration(team))
+
+
+def _list(brief: Brief, ids: list[str], response: pb.FindExpertsResponse) -> bool:
+    """Makes these people the answer. Says whether all of them are there and available."""
+    del response.experts[:]
+    response.experts.extend(Reasons(brief).candidates(ids))
+    return complete(brief.database, response.experts)

@@ -10,6 +10,7 @@ from typing import Protocol
 
 import xxhash
 from google.protobuf.message import Message
+from threadpoolctl import threadpool_limits
 
 from convene.errors import InvalidInputError, NotFoundError
 from convene.v1 import convene_pb2 as pb
@@ -40,6 +41,7 @@ class Desk:
 
     def __init__(self, pipeline: Pipeline) -> None:
         self.pipeline, self._library, self._database = pipeline, pipeline.library, pipeline.database
+        threadpool_limits(1)  # Requests run side by side, and idle threads would spin.
         self._preparing = threading.Lock()
         self._ranker: Ranker | None = None
         self._models: Path | None = None

@@ -42,7 +42,7 @@ processes = multiprocessing.get_context("spawn")
 class Workers:
     def __init__(self, settings: Settings, count: int) -> None:
         self.at_once = count
-        self._all = [_Worker(settings, threads=max(1, CORES // count)) for _ in range(count)]
+        self._all = [_Worker(settings) for _ in range(count)]
         self._idle: queue.LifoQueue[_Worker] = queue.LifoQueue()  # The latest to work has the warmest caches.
         for worker in self._all:
             self._idle.put(worker)
@@ -98,8 +98,8 @@ class _Lane:
 class _Worker:
     """A process with two lanes, so that it goes on answering while it opens a new index or new models."""
 
-    def __init__(self, settings: Settings, threads: int) -> None:
-        self._settings, self._threads = settings, threads
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
         self._changing, self._is_stopped = threading.Lock(), False
         self._start()
 
@@ -124,19 +124,16 @@ class _Worker:
     def _start(self) -> None:
         self.requests, self.upkeep = _Lane(), _Lane()
         ends = self.requests.far_end, self.upkeep.far_end
-        self._process = processes.Process(target=_work, args=(self._settings, self._threads, *ends))
+        self._process = processes.Process(target=_work, args=(self._settings, *ends))
         self._process.start()
         for pipe, _ in ends:
             pipe.close()
 
 
-def _work(
-    settings: Settings, threads: int, requests: tuple[Connection, c_bool], upkeep: tuple[Connection, c_bool]
-) -> None:
+def _work(settings: Settings, requests: tuple[Connection, c_bool], upkeep: tuple[Connection, c_bool]) -> None:
     # Ctrl-C reaches the whole process group, and the requests under way must still finish.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.SIG_IGN)
-    os.environ.setdefault("OMP_NUM_THREADS", str(threads))
     opened, opening = cache(lambda: Desk(Pipeline(Library(connect(settings), settings)))), threading.Lock()
 
     def desk() -> Desk:

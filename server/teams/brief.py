@@ -9,12 +9,12 @@ import numpy as np
 from convene.errors import ConveneError, InvalidInputError
 from convene.stages import stage
 from convene.v1 import convene_pb2 as pb
-from graph import conflicts, lookup
+from graph import conflicts
 from graph.database import Database
-from graph.lookup import Facts
 from ml.arrays import Floats
 from ml.ranker import Ranker
 from server import limits
+from server.enquiry import Enquiry
 from server.ranking import Ranking
 from server.teams import naming
 from server.teams.conflicts import since_year
@@ -31,7 +31,10 @@ class Brief:
         task = limits.task_of(request.task, [*request.skills, *constraints.required_skills])
         if not len(ranker.corpus):
             raise ConveneError("The network is empty. Load records with `convene ingest PATH`, or try `convene demo`.")
-        self.ranking = Ranking(self.database, ranker, task, request.generator)
+        named = [*constraints.organizations, *constraints.exclude_organizations]
+        counted = constraints.max_per_organization or constraints.min_organizations
+        self.enquiry = Enquiry(database, bool(named or counted or request.purpose == pb.PURPOSE_PANEL))
+        self.ranking = Ranking(self.enquiry, ranker, task, request.generator)
         self.since = since_year(constraints.window)
 
         self.names: dict[str, str] = {}
@@ -40,14 +43,12 @@ class Brief:
             texts[:] = self.resolve(texts, are_applicants=texts is constraints.independent_of)
         if both := set(self.request.include) & set(self.request.exclude):
             raise InvalidInputError(f"{min(both)!r} is both included and excluded. Drop one of the two.")
-        named = [*constraints.organizations, *constraints.exclude_organizations]
         self.organization_keys = {text: naming.organization(self.database, text) for text in named}
 
         self.applicant_organizations: Collection[str] = ()
         """Keys, beyond those that the network knows the applicants to have."""
         self.settled: Collection[str] = ()
         """Members of a standing team: nobody asks whether they are eligible, and no remedy moves them."""
-        self.facts: dict[str, Facts] = {}
 
     def resolve(self, texts: Sequence[str], are_applicants: bool = False) -> list[str]:
         found = naming.people(self.database, texts, are_applicants)
@@ -62,25 +63,24 @@ class Brief:
             return set()
         return conflicts.conflicted(self.database, applicants, organizations, self.since)
 
-    @stage("eligibility")
-    def present(self, ids: Sequence[str]) -> list[str]:
-        """Those who are still in the network, whose facts are then at hand."""
-        constraints = self.request.constraints
-        if unread := [id for id in ids if id not in self.facts]:
-            counted = constraints.max_per_organization or constraints.min_organizations
-            is_asked = bool(self.organization_keys or counted or self.request.purpose == pb.PURPOSE_PANEL)
-            self.facts |= lookup.facts(self.database, set(unread), with_organizations=is_asked)
-        return [id for id in dict.fromkeys(ids) if id in self.facts]
+    @property
+    def is_filtered(self) -> bool:
+        """Whether the request asks for more than that people are available."""
+        return bool(self.request.constraints.ByteSize() or self.request.exclude)
 
     def scores(self, ids: Sequence[str]) -> Floats:
         """Fit grows with the length of a record, and a spread takes some of that back."""
         scores, members = self.ranking.scores(ids), self.ranking.corpus.members
         if not self.request.spread:
             return scores
-        return np.asarray(scores / members.frequencies[members.find(ids)] ** (self.request.spread / 2))
+        return np.asarray(scores / members.frequencies[self.ranking.experts(ids)] ** (self.request.spread / 2))
 
     def by_score(self, ids: Sequence[str]) -> list[str]:
         return [ids[place] for place in np.argsort(-self.scores(ids), kind="stable")]
+
+    def leaders(self, count: int) -> list[str]:
+        """The best of the candidates, eligible or not."""
+        return self.by_score(self.ranking.candidates(count))[:count]
 
     @cached_property
     def matching(self) -> list[str]:

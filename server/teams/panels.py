@@ -19,7 +19,8 @@ from ml.seating import Bench, seat
 from server import limits
 from server.teams import naming
 from server.teams.brief import NO_MATCH, WIDENING, Brief
-from server.teams.reasons import Reasons, name_all
+from server.teams.details import complete
+from server.teams.reasons import Reasons
 from server.teams.requirements import Field, Requirement
 from server.teams.shortlist import WEAK_FIT, best_eligible
 
@@ -73,7 +74,7 @@ class Assignment:
 
         response = pb.AssignPanelsResponse(panels=map(_panel, proposals, cases, panels))
         response.empty_seats = sum(map(self._size, proposals)) - sum(map(len, panels))
-        name_all(self._database, [member for panel in response.panels for member in panel.members])
+        complete(self._database, [member for panel in response.panels for member in panel.members])
         duties = defaultdict(list)
         for panel in response.panels:
             for member in panel.members:
@@ -163,7 +164,7 @@ class Assignment:
         if not (proposal.applicants or proposal.organizations or self._request.constraints.independent_of):
             notes.append("No applicant is named, so no conflict with one was checked.")
         brief = Brief(self._database, self._ranker, request)
-        brief.facts = self._facts
+        brief.enquiry.facts = self._facts
         organizations = {text: naming.organizations_like(self._database, text) for text in proposal.organizations}
         brief.applicant_organizations = {key for found in organizations.values() for key in found}
         notes += [

@@ -59,7 +59,7 @@ class Field:
     """Some people, about the best first, and what a request requires of a team drawn from them."""
 
     def __init__(self, brief: Brief, ids: Sequence[str]) -> None:
-        self.brief, self.ids = brief, brief.present(ids)
+        self.brief, self.ids, self._facts = brief, brief.enquiry.present(ids), brief.enquiry.facts
 
     def eligible(self) -> list[str]:
         barred = set[str]().union(*(each.rule.groups[0] for each in self.bars(self.brief.request)))
@@ -147,7 +147,7 @@ class Field:
         return Requirement(field, words.format(name), rule, lambda: changes)
 
     def _who(self, fits: Callable[[Facts], bool]) -> set[str]:
-        return {id for id in self.ids if fits(self.brief.facts[id])}
+        return {id for id in self.ids if fits(self._facts[id])}
 
     def _bar(self, fits: Callable[[Facts], bool]) -> Quota:
         return Quota([self._who(fits) - set(self.brief.settled)], most=0)
@@ -159,7 +159,7 @@ class Field:
     def _staff(self) -> dict[str, set[str]]:
         staff = defaultdict(set)
         for id in self.ids:
-            for key in self.brief.facts[id].organizations:
+            for key in self._facts[id].organizations:
                 staff[key].add(id)
         return staff
 
@@ -172,7 +172,7 @@ class Field:
         return conflicts.circles(self.brief.database, self.ids, self.brief.since)
 
     def _years(self, since: int) -> Iterator[Change]:
-        for year in sorted({self.brief.facts[id].last_year for id in self.ids} | {0}, reverse=True):
+        for year in sorted({self._facts[id].last_year for id in self.ids} | {0}, reverse=True):
             if year < since:
                 yield Change(f"allow people last active in {year or 'any year'}", "active_since", year)
 

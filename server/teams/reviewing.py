@@ -8,8 +8,9 @@ from graph import lookup
 from server import limits
 from server.teams import conflicts, impasse
 from server.teams.brief import NO_MATCH, Brief
+from server.teams.details import complete
 from server.teams.forming import form
-from server.teams.reasons import Reasons, name_all
+from server.teams.reasons import Reasons
 from server.teams.requirements import Requirement
 from server.teams.shortlist import Shortlist, best_eligible, contenders
 
@@ -24,7 +25,7 @@ def score(brief: Brief, members: Sequence[str]) -> pb.ScoreTeamResponse:
         aspects=[aspect.name for aspect in brief.ranking.aspects],
         violations=_violations(brief, shortlist.broken(team), team),
     )
-    name_all(brief.database, response.team.members)
+    complete(brief.database, response.team.members)
     response.note = shortlist.caution(response.team.members) if brief.ranking.match.is_found else NO_MATCH
     return response
 
@@ -45,7 +46,7 @@ def replace(brief: Brief, members: Sequence[str], leaving: str, top: int) -> pb.
     for _, id in zip(range(top), _substitutes(shortlist, team, leaver), strict=False):
         (candidate,) = reasons.members([id], staying, shortlist.neighbourhood)
         response.substitutes.add(candidate=candidate, difference=shortlist.difference([*staying, id], team))
-    name_all(brief.database, [*response.team.members, *(each.candidate for each in response.substitutes)])
+    complete(brief.database, [*response.team.members, *(each.candidate for each in response.substitutes)])
     response.note = impasse.note(blocked) if blocked else ""
     return response
 
@@ -67,7 +68,7 @@ def explain(brief: Brief, people: Sequence[str], members: Sequence[str]) -> pb.E
         members=[pb.Person(id=id, name=brief.names[id]) for id in team],
         note=note,
     )
-    name_all(brief.database, [standing.candidate for standing in response.standings])
+    complete(brief.database, [standing.candidate for standing in response.standings])
     for standing in response.standings:
         standing.reasons.extend(_sentences(standing, shortlist, team))
     return response

@@ -18,11 +18,15 @@ from server.teams.requirements import Field, Requirement
 
 LEADERS = 32
 SPECIALISTS_AN_ASPECT = 4
+SPECIALISTS_CONSIDERED = 100
+"""For each aspect, where constraints may rule most of them out."""
 WEAK_FIT = 0.02
 
 
 def best_eligible(brief: Brief, count: int) -> list[str]:
     """Widens the search until enough people are left."""
+    if not brief.is_filtered and len(leaders := Field(brief, brief.leaders(count)).eligible()) == count:
+        return leaders
     for candidates in brief.widening(count):
         if len(eligible := Field(brief, candidates).eligible()) >= count:
             break
@@ -32,17 +36,21 @@ def best_eligible(brief: Brief, count: int) -> list[str]:
 def contenders(brief: Brief) -> list[str]:
     """The best eligible people for the task and for each aspect. Rules on the makeup call for many more."""
     request, ranking = brief.request, brief.ranking
-    is_filtered = bool(request.constraints.ByteSize() or request.exclude)
-    specialists = ranking.specialists(SPECIALISTS_AN_ASPECT * (25 if is_filtered else 1))
-    brief.present([*ranking.candidates(), *specialists, *request.include])  # All in one query.
-    specialists = Field(brief, specialists).eligible()
-    if is_filtered:
-        deepest = (best(depths, SPECIALISTS_AN_ASPECT) for depths in ranking.depths(specialists).T)
-        specialists = [specialists[place] for places in deepest for place in places]
-    ranking.scores([*ranking.candidates(), *specialists, *request.include])  # All in one pass of the reranker.
-    is_ruled = any(Field(brief, []).makeup(request))
-    leaders = best_eligible(brief, (4 if is_ruled else 1) * LEADERS + max(request.size, request.max_size))
+    count = (4 if any(Field(brief, []).makeup(request)) else 1) * LEADERS + max(request.size, request.max_size)
+    specialists = _eligible_specialists(brief) if brief.is_filtered else ranking.specialists(SPECIALISTS_AN_ASPECT)
+    # One pass of the reranker, and one query, serve all that follows.
+    ranking.scores([*ranking.candidates(), *specialists, *request.include])
+    brief.enquiry.present([*brief.leaders(count), *specialists, *request.include])
+    leaders, specialists = best_eligible(brief, count), Field(brief, specialists).eligible()
     return list(dict.fromkeys([*request.include, *leaders, *specialists]))
+
+
+def _eligible_specialists(brief: Brief) -> list[str]:
+    ranking = brief.ranking
+    many = ranking.specialists(SPECIALISTS_CONSIDERED)
+    brief.enquiry.present([*ranking.candidates(), *many, *brief.request.include])
+    eligible = Field(brief, many).eligible()
+    return [eligible[place] for depths in ranking.depths(eligible).T for place in best(depths, SPECIALISTS_AN_ASPECT)]
 
 
 def weights_of(brief: Brief) -> Measures:
@@ -104,7 +112,7 @@ class Shortlist:
         )
 
     def describe(self, team: Sequence[str]) -> pb.Team:
-        """People and papers are still to be named, by `name_all`."""
+        """People and papers are still to be named, by `complete`."""
         objective, aspects = self.objective, self.brief.ranking.aspects
         covers = [
             pb.Cover(

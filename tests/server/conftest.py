@@ -11,11 +11,17 @@ from server.service.access import Access
 
 
 @pytest.fixture(scope="module")
-def institute(fresh_settings):
-    """The pipeline over the demo network. A module that uses it must not use `settings`, which empties the graph."""
+def history():
+    """The demo's records, unless a module has its own."""
+    return records()
+
+
+@pytest.fixture(scope="module")
+def institute(history, fresh_settings):
+    """The pipeline over that history. A module that uses it must not use `settings`, which empties the graph."""
     settings = fresh_settings()
     with connect(settings) as database:
-        ingest(database, settings, records())
+        ingest(database, settings, history)
         yield Pipeline(Library(database, settings))
 
 

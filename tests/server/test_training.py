@@ -12,13 +12,12 @@ from convene.records import Author, Record
 from convene.v1 import convene_pb2 as pb
 from etl.demo import TASK, records
 from etl.ingest import ingest
-from graph import connectivity
 from ml.generator import Task, Wishes
 from ml.models.briefing import prompt_of
 from ml.training.recipe import recipe_for
 from ml.training.reranking import past_ties
+from server.enquiry import Enquiry
 from server.library import Library
-from server.ranking import tie_matrices
 from server.training import retrain_if_due, train
 
 CPU = recipe_for(quick=False, has_gpu=False)
@@ -35,7 +34,7 @@ def library(institute):
 def test_training_ties_equal_those_of_the_graph(library):
     ranker = library.ranker()
     ids = list(ranker.corpus.members.labels)
-    from_graph = tie_matrices(connectivity.direct_ties(library.database, ids), len(ids))
+    from_graph = Enquiry(library.database).ties(ids)
     from_arrays = past_ties(ranker.retriever.whole_history, np.arange(len(ids)))
     assert from_graph.papers.sum() > 0
     np.testing.assert_allclose(from_arrays, from_graph, atol=1e-4)
@@ -108,6 +107,7 @@ def test_a_newcomer_is_proposed_without_training(library, client):
     paper = Record("new", [Author("Nova Newcomer", "newcomer")], "Mapping floods from orbit", abstract, 2025)
     ingest(library.database, library.settings, [paper])
     library.sync()
+    client.get_status()
     assert not retrain_if_due(library.database, library.settings)
     for generator in ("", "retrieval", "ptf", "rag"):
         experts = client.find_experts(pb.FindExpertsRequest(task=abstract, generator=generator)).experts

@@ -3,10 +3,6 @@ import pytest
 from convene.errors import InvalidInputError, NotFoundError
 from convene.records import Author, Profile, Record
 from convene.v1 import convene_pb2 as pb
-from etl.ingest import ingest
-from graph.database import connect
-from server.library import Library
-from server.pipeline import Pipeline
 from server.teams.conflicts import since_year
 
 ORCID = "0000-0002-1825-0097"
@@ -37,28 +33,23 @@ PEOPLE = {
 CONFLICTED = {"ada", "ada-again", "colleague", "recent", "recent-again", "undated", "twins-coauthor", "in-the-crowd"}
 
 
-def records():
+@pytest.fixture(scope="module")
+def history():
     def paper(id, year, *authors, title="Lichen chemistry"):
         return Record(id, [PEOPLE.get(one) if isinstance(one, str) else one for one in authors], title, year=year)
 
-    yield from (paper(f"own-{number}", 2024, id) for number, id in enumerate(PEOPLE))
-    yield paper("edge-of-the-window", 2021, "ada", "recent")
-    yield paper("before-the-window", 2020, "ada", "long-ago")
-    yield paper("no-date", None, "ada", "undated")
-    yield paper("as-the-twin", 2023, "ada-again", "twins-coauthor")
-    yield paper("old-post", 2012, Author("Lee Moved", "moved", orgs=["University of Examplia"]))
-    yield paper("with-oz", 2012, ODD_ID, "long-ago")
     crowd = [Author(f"Member Number{number}", f"crowd-{number}") for number in range(60)]
-    yield paper("consortium", 2024, "ada", "in-the-crowd", *crowd, title="Collider upgrade")
-    yield Profile(Author("Max Paperless", "paperless"), skills=["lichen chemistry"])
-
-
-@pytest.fixture(scope="module")
-def institute(fresh_settings):
-    settings = fresh_settings()
-    with connect(settings) as database:
-        ingest(database, settings, records())
-        yield Pipeline(Library(database, settings))
+    return [
+        *(paper(f"own-{number}", 2024, id) for number, id in enumerate(PEOPLE)),
+        paper("edge-of-the-window", 2021, "ada", "recent"),
+        paper("before-the-window", 2020, "ada", "long-ago"),
+        paper("no-date", None, "ada", "undated"),
+        paper("as-the-twin", 2023, "ada-again", "twins-coauthor"),
+        paper("old-post", 2012, Author("Lee Moved", "moved", orgs=["University of Examplia"])),
+        paper("with-oz", 2012, ODD_ID, "long-ago"),
+        paper("consortium", 2024, "ada", "in-the-crowd", *crowd, title="Collider upgrade"),
+        Profile(Author("Max Paperless", "paperless"), skills=["lichen chemistry"]),
+    ]
 
 
 def left_out(client, *applicants, window=WINDOW):

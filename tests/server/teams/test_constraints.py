@@ -9,10 +9,6 @@ from hypothesis import strategies as st
 
 from convene.records import Author, Profile, Record
 from convene.v1 import convene_pb2 as pb
-from etl.ingest import ingest
-from graph.database import connect
-from server.library import Library
-from server.pipeline import Pipeline
 
 PEOPLE = [f"p{number}" for number in range(11)]
 PLACES = ["Alder University", "Birch University", "Cedar University", "Dogwood University"]
@@ -103,11 +99,8 @@ def network(request):
 
 
 @pytest.fixture(scope="module")
-def institute(network, fresh_settings):
-    settings = fresh_settings()
-    with connect(settings) as database:
-        ingest(database, settings, network.records())
-        yield Pipeline(Library(database, settings))
+def history(network):
+    return network.records()
 
 
 def random_request(seed):

@@ -219,6 +219,7 @@ def test_a_narrow_filter_reaches_past_the_first_candidates(client, institute):
     far = Record("far", [Author("Far Away", "far", orgs=["Small University"])], "Bricks, mortar, roofs, walls and moss")
     ingest(institute.database, institute.library.settings, [*crowd, far], source="demo")
     institute.library.sync()
+    client.get_status()
     assert "far" not in ids(client.find_experts(pb.FindExpertsRequest(task="moss ecology", top=400)).experts)
     assert ids(best(client, task="moss ecology", constraints={"organizations": ["Small"]}).members) == ["far"]
     mixed = {"organizations": ["Big", "Small"], "min_organizations": 2}

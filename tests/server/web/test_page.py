@@ -61,9 +61,10 @@ def names(team):
     return [member.name for member in team.members]
 
 
-def add(institute, records):
+def add(institute, client, records):
     ingest(institute.database, institute.library.settings, records)
     institute.library.sync()
+    client.get_status()
 
 
 def saved(page, button):
@@ -115,9 +116,9 @@ def test_an_applicant_who_is_typed_but_not_confirmed_still_counts(page):
     expect(page.locator("#drawer")).to_contain_text("No conflict with the applicants")
 
 
-def test_a_pasted_column_becomes_people_and_an_ambiguous_name_is_asked_about(page, institute):
+def test_a_pasted_column_becomes_people_and_an_ambiguous_name_is_asked_about(page, institute, client):
     namesakes = [Author("Sam Twice", f"sam-{number}", orgs=[f"Lab {number} University"]) for number in (1, 2)]
-    add(institute, [Record(sam.id, [sam], "Wombats") for sam in namesakes])
+    add(institute, client, [Record(sam.id, [sam], "Wombats") for sam in namesakes])
     paste = """(input, text) => {
         const clipboardData = new DataTransfer();
         clipboardData.setData("text", text);
@@ -180,9 +181,9 @@ def test_by_keyboard_on_a_narrow_screen(page):
     assert page.evaluate("() => document.documentElement.scrollWidth") <= 340
 
 
-def test_names_and_titles_stay_text(page, institute):
+def test_names_and_titles_stay_text(page, institute, client):
     name, title = '=1+1 <b>"Quokka"</b>', "<i>Quokka</i> husbandry & <img src=x>"
-    add(institute, [Record("q", [Author(name, "q1")], title)])
+    add(institute, client, [Record("q", [Author(name, "q1")], title)])
 
     assert ask(page, "quokka husbandry", size=1) == [name]
     expect(page.locator("cite")).to_have_text(title)
