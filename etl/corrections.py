@@ -18,6 +18,7 @@ from etl.readers.text import distinct, orcid_in, plain
 from etl.sources import downloads
 from graph import bulk, people
 from graph.database import Database
+from graph.managed.scratch import discard_scratch_home
 
 
 def edit(database: Database, settings: Settings, id: str, changes: Edit, reset: bool = False) -> None:
@@ -97,6 +98,7 @@ def forget(database: Database, settings: Settings, id: str) -> None:
         papers.regroup(workspace, held)
         drop_corrections(workspace, id)
         shutil.rmtree(downloads(settings), ignore_errors=True)
+        discard_scratch_home(settings)
         workspace.wants_new_store = bulk.holds_only_ours(database)
 
 

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from filelock import FileLock
 from msgspec import Struct
 from msgspec.structs import replace
 
-from convene.errors import ConveneError
+from convene.errors import ConveneError, message_of
 from convene.settings import Settings
 from convene.shelf import replacing
 from etl.ingest import Summary
@@ -33,10 +34,11 @@ def recorded(settings: Settings, command: str, source: str, action: Callable[[],
     try:
         run.summary = action()
     except (ConveneError, OSError) as error:
-        run.error = str(error)
+        run.error = message_of(error)
     run.seconds = round(time.monotonic() - clock, 1)
     # Examples quote records, which may name a person who is later erased.
-    _append(settings, replace(run, summary=run.summary and replace(run.summary, examples=[])))
+    with suppress(OSError):  # A full disk must not hide how the run went.
+        _append(settings, replace(run, summary=run.summary and replace(run.summary, examples=[])))
     return run
 
 

@@ -5,19 +5,21 @@ from contextlib import suppress
 from functools import lru_cache, partial
 from pathlib import Path
 
-from xxhash import xxh3_64
-
 from convene.progress import progress
 from convene.settings import Settings
 from convene.shelf import Shelf
 from convene.works import Change, Work
 from graph import works
 from graph.database import Database
+from ml.checksums import is_whole, seal
 from ml.corpus import Corpus
 
-INDEX_FORMAT = 2
+INDEX_FORMAT = 3
 """Raise it when the index or its terms change: an index is derived, so another format is simply rebuilt."""
-REVISION, SEAL = "revision", "seal"
+REVISION, FORMAT = "revision", f"format-{INDEX_FORMAT}"
+
+_is_whole = lru_cache(maxsize=1)(is_whole)
+"""A version never changes, and a server asks every few seconds."""
 
 
 class Index:
@@ -26,11 +28,12 @@ class Index:
 
     def corpus(self) -> Corpus:
         with self.shelf.lock():
-            return Corpus.load(folder) if (folder := self._whole()) else Corpus.of([])
+            return Corpus.load(folder) if (folder := self._usable()) else Corpus.of([])
 
     def sync(self, database: Database) -> None:
         """Reads only the works that have changed since the index was made."""
         with self.shelf.lock():
+            self.shelf.tidy()
             if (revision := works.revision(database)) != self._revision():
                 old, digests = self.corpus(), works.digests(database).items()
                 held = set(zip(old.ids, old.digests, strict=True))
@@ -49,27 +52,18 @@ class Index:
         with self.shelf.publishing() as folder:
             corpus.save(folder)
             (folder / REVISION).write_text(revision)
-            (folder / SEAL).write_bytes(_seal(folder))
+            (folder / FORMAT).touch()
+            seal(folder)
 
     def _revision(self) -> str | None:
-        return (folder / REVISION).read_text() if (folder := self._whole()) else None
+        return (folder / REVISION).read_text() if (folder := self._usable()) else None
 
-    def _whole(self) -> Path | None:
+    def _usable(self) -> Path | None:
         """The current version, unless it is damaged or of another format."""
         with suppress(OSError, ValueError):
-            if (folder := self.shelf.current()) and (folder / SEAL).read_bytes() == _seal(folder):
+            if (folder := self.shelf.current()) and (folder / FORMAT).exists() and _is_whole(folder):
                 return folder
         return None
-
-
-@lru_cache(maxsize=1)
-def _seal(folder: Path) -> bytes:
-    checksum = xxh3_64(seed=INDEX_FORMAT)
-    for path in sorted(path for path in folder.rglob("*") if path.is_file() and path.name != SEAL):
-        with path.open("rb") as file:
-            while block := file.read(1 << 20):
-                checksum.update(block)
-    return checksum.digest()
 
 
 def _read(database: Database, ids: list[str]) -> Iterator[Work]:

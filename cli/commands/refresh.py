@@ -8,7 +8,7 @@ import typer
 
 from cli.output import AsJson, print_json
 from cli.summaries import in_brief, print_causes
-from convene.errors import ConveneError, InvalidInputError
+from convene.errors import ConveneError, InvalidInputError, message_of
 from convene.settings import Settings
 
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ def refresh(
         try:
             _refresh(settings, source, False, as_json)
         except (ConveneError, OSError) as error:
-            console.print(f"convene: {error}")
+            console.print(f"convene: {message_of(error)}")
         print(end="", flush=True)
         time.sleep(max(0, due - time.monotonic()))
 

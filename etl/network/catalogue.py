@@ -19,7 +19,7 @@ from convene.shelf import replacing
 
 T = TypeVar("T")
 
-FORMAT = b"catalogue 1"
+FORMAT = b"catalogue 2"
 """Change it with the layout, or with what a mark stands for."""
 
 Marks = Literal["keys", "people", "terms"]
@@ -40,6 +40,8 @@ class Catalogue(Struct):
     stamp: str = ""
     """The graph holds the same one for as long as the two agree."""
     cards: dict[str, Card] = {}
+    resumes: dict[str, Raw] = {}
+    """By expert."""
     titles: dict[int, int] = {}
     """For the code of each phrase, the number of titles that establish it."""
     years: dict[int, int] = {}
@@ -92,11 +94,12 @@ def marks(texts: Iterable[str]) -> "array[int]":
     return array("i", [zlib.crc32(text.encode()) >> 1 for text in texts])
 
 
-def tally(counts: dict[T, int], key: T, change: int) -> None:
-    if total := counts.get(key, 0) + change:
-        counts[key] = total
-    else:
-        counts.pop(key, None)
+def tally(counts: dict[T, int], keys: Iterable[T], change: int) -> None:
+    for key in keys:
+        if total := counts.get(key, 0) + change:
+            counts[key] = total
+        else:
+            counts.pop(key, None)
 
 
 def _checksum(content: bytes | memoryview) -> bytes:

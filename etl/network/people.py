@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from operator import attrgetter
 
 from msgspec.structs import replace
 
@@ -68,7 +69,7 @@ def seat_keys(work: Work) -> Iterator[list[str]]:
 
 
 def _with_changed_people(workspace: Workspace) -> list[Work]:
-    changed = workspace.works_with_changed_people()
+    changed = workspace.changed_works(attrgetter("authors", "year", "aliases"))
     if workspace.corrected:
         workspace.find_people(workspace.corrected)
         changed += [

@@ -1,50 +1,50 @@
 """Turns the changed part of a workspace into rows of the graph: as they are stored, and as they should be."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cache, lru_cache
 from itertools import chain, count
 
-from convene.progress import progress
+import msgspec
+
+from convene.progress import progress, track
 from convene.records import Author, Profile
+from convene.ties import MAX_TIE_AUTHORS
 from convene.works import Work
 from etl.identity import block_of, likely_duplicates
 from etl.network import topics
 from etl.network.catalogue import tally
-from etl.network.experts import Expert, appearances, digest
+from etl.network.experts import Expert, digest
 from etl.network.model import Edit, State
 from etl.network.papers import combined
+from etl.network.resumes import Resume, Seats, seats_by_expert
 from etl.network.storage import dossier_row
 from etl.network.workspace import Workspace
 from graph import tables
 from graph.tables import Nodes, Row, Rows
 from graph.works import profile
 
+Reach = tuple[Iterable[str], Iterable[str]]
+"""The topics and the co-authors whose links to an expert may have changed."""
+
 _UNEDITED = Edit()
+_decode_resume = msgspec.msgpack.Decoder(Resume).decode
 
 
 def project(workspace: Workspace, before: Rows, after: Rows) -> tuple[Iterator[Work], list[str]]:
     """Returns the works that the search index must take in, in the order of their ids, and those it must drop."""
     old, new = _Side(workspace.before, before), _Side(workspace.after, after)
     _count_years(workspace.catalogue.years, old, new)
-    changed = workspace.changed_works()
     retold = {id for id, group in new.state.entries.items() if group != old.state.entries.get(id)}
     retold |= old.state.entries.keys() - new.state.entries.keys()
-    rewritten = retold | {work.id for work in changed}
-
-    tied = {id for work in workspace.works_with_changed_people() for id in work.experts}
-    if old.latest_year != new.latest_year:  # Every tie has aged.
-        workspace.find_all()
-        tied |= {id for work in new.state.works.values() for id in work.experts}
-    focus = {id for work in changed for id in work.experts} | tied | workspace.corrected
-    workspace.find_people(focus)
-    with progress("Summing up people and papers"):
+    changed = {work.id for work in workspace.changed_works()}
+    with progress("Summing up papers"):
         for side in (old, new):
-            side.add_papers(rewritten)
+            side.add_papers(retold | changed)
             side.add_dossiers(retold)
-            side.add_experts(focus, tied)
-        _name_nodes(workspace, old, new)
-        _flag_duplicates(workspace, old, new)
+    _sum_up_people(workspace, changed, old, new)
+    _name_nodes(workspace, old, new)
+    _flag_duplicates(workspace, old, new)
     return _for_index(workspace, old, new)
 
 
@@ -81,23 +81,22 @@ class _Side:
             if id in ids:
                 self.graph.add_node(tables.DOSSIER, id, dossier_row(group))
 
-    def add_experts(self, ids: Collection[str], tied: Collection[str]) -> None:
-        """Only the ties among the `tied` can have changed."""
-        graph = self.graph
-        for id, found in appearances(self.state.works.values(), ids).items():
-            expert = Expert(id, found, self.state.corrections.edits.get(id, _UNEDITED))
-            graph.add_node(tables.EXPERT, id, expert.row())
-            graph.add_links(tables.HAS_EXPERTISE, id, expert.expertise())
-            if id in tied:
-                graph.add_links(tables.COAUTHORED, id, expert.ties(tied, self.latest_year))
-            self.people[id] = Author(expert.name, id, expert.orcid, sorted(expert.organizations))
-            if expert.organizations:
-                graph.add_links(tables.AFFILIATED_WITH, id, expert.affiliations)
-                self.spellings[tables.ORGANIZATION].append(expert.organizations)
-            if expert.digest:
-                self.spellings[tables.EXPERTISE].append(expert.skills)
-                work = profile(id, expert.digest, expert.biography, list(expert.skills.values()))
-                self.searchable[work.id] = work
+    def add_expert(self, id: str, resume: Resume, within: Reach | None) -> None:
+        if not resume.signatures:
+            return
+        graph, expert = self.graph, Expert(id, resume, self.state.corrections.edits.get(id, _UNEDITED))
+        keys, others = within or (resume.topics, resume.joint)
+        graph.add_node(tables.EXPERT, id, expert.row())
+        graph.add_links(tables.HAS_EXPERTISE, id, expert.expertise(keys))
+        graph.add_links(tables.COAUTHORED, id, expert.ties(others, self.latest_year))
+        self.people[id] = Author(expert.name, id, expert.orcid, sorted(expert.organizations))
+        if expert.organizations:
+            graph.add_links(tables.AFFILIATED_WITH, id, expert.affiliations)
+            self.spellings[tables.ORGANIZATION].append(expert.organizations)
+        if expert.digest:
+            self.spellings[tables.EXPERTISE].append(expert.skills)
+            work = profile(id, expert.digest, expert.biography, list(expert.skills.values()))
+            self.searchable[work.id] = work
 
     def add_duplicates(self, people: list[Author]) -> None:
         apart = set(self.state.corrections.apart)
@@ -119,10 +118,36 @@ def _count_years(years: dict[int, int], old: _Side, new: _Side) -> None:
     old.latest_year = max(years, default=0)
     for side, sign in ((old, -1), (new, 1)):
         for year, works in Counter(work.year for work in side.state.works.values() if work.year).items():
-            tally(years, year, sign * works)
+            tally(years, [year], sign * works)
     new.latest_year = max(years, default=0)
     for side in (old, new):
         side.graph.add_node(tables.NETWORK, "convene", (side.latest_year or None,))
+
+
+def _sum_up_people(workspace: Workspace, changed: Collection[str], old: _Side, new: _Side) -> None:
+    resumes = workspace.catalogue.resumes
+    gone, come = (seats_by_expert(w for id, w in side.state.works.items() if id in changed) for side in (old, new))
+    # A new year ages every tie.
+    redone = resumes.keys() | workspace.corrected if old.latest_year != new.latest_year else workspace.corrected
+    for id in track(dict.fromkeys([*come, *gone, *redone]), "Summing up people"):
+        lost, gained = gone.get(id, []), come.get(id, [])
+        resume = _decode_resume(resumes[id]) if id in resumes else Resume()
+        within = _reach(lost + gained) if id in resumes and id not in redone else None
+        old.add_expert(id, resume, within)
+        resume.count(lost, -1)
+        resume.count(gained, 1)
+        new.add_expert(id, resume, within)
+        resumes[id] = msgspec.Raw(msgspec.msgpack.encode(resume))
+        if not resume.signatures:
+            del resumes[id]
+
+
+def _reach(seats: Seats) -> Reach | None:
+    """None stands for everything, since a roster row also changes the weight of topics that it does not name."""
+    if any(work.profile for work, _ in seats):
+        return None
+    teams = (work.experts for work, _ in seats if len(work.experts) <= MAX_TIE_AUTHORS)
+    return {key for work, _ in seats for key in work.topics}, set(chain.from_iterable(teams))
 
 
 def _name_nodes(workspace: Workspace, old: _Side, new: _Side) -> None:
@@ -135,7 +160,7 @@ def _name_nodes(workspace: Workspace, old: _Side, new: _Side) -> None:
         for key in filter(uses.__contains__, keys):
             old.graph.add_node(table, key, (_name(uses[key]),))
         for (key, spelling), change in changes.items():
-            tally(uses.setdefault(key, {}), spelling, change)
+            tally(uses.setdefault(key, {}), [spelling], change)
             if not uses[key]:
                 del uses[key]
         for key in filter(uses.__contains__, keys):

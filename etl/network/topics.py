@@ -32,7 +32,7 @@ def update(workspace: Workspace) -> None:
     for code, change in changes.items():
         if bisect_right(TIERS, count := titles.get(code, 0)) != bisect_right(TIERS, count + change):
             moved.append(code)
-        tally(titles, code, change)
+        tally(titles, [code], change)
     workspace.open_marked("terms", moved)
     _settle(workspace, finder, after, titles)
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Collection, Iterable
 from copy import deepcopy
-from operator import attrgetter
 
 import msgspec
 
@@ -66,24 +65,17 @@ class Workspace:
     def namesakes(self, blocks: Collection[str], orcids: Collection[str] = ()) -> list[Author]:
         return dossiers.namesakes(self.database, blocks, orcids) if self.catalogue.cards else []
 
-    def changed_works(self) -> list[Work]:
-        """Both versions of each work that differs."""
-        return self._differing(lambda work: (work, list(work.topics)))
-
-    def works_with_changed_people(self) -> list[Work]:
-        """Both versions of each work that differs in what tells who wrote with whom."""
-        return self._differing(attrgetter("authors", "experts", "year", "aliases"))
-
-    def has_opened_everything(self) -> bool:
-        return len(self.before.entries) == len(self.catalogue.cards)
-
-    def _differing(self, aspect: Callable[[Work], object]) -> list[Work]:
+    def changed_works(self, aspect: Callable[[Work], object] = lambda work: (work, list(work.topics))) -> list[Work]:
+        """Both versions of each work that differs, in anything or in one aspect."""
         return [
             work
             for one, other in ((self.before, self.after), (self.after, self.before))
             for id, work in one.works.items()
             if (twin := other.works.get(id)) is not work and (twin is None or aspect(twin) != aspect(work))
         ]
+
+    def has_opened_everything(self) -> bool:
+        return len(self.before.entries) == len(self.catalogue.cards)
 
     def _marked(self, field: Marks, any_of: Collection[int], known: Collection[str]) -> list[str]:
         return self.catalogue.marked(field, any_of) if any_of and len(known) < len(self.catalogue.cards) else []
