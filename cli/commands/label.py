@@ -82,7 +82,7 @@ def _checker(text: str, labeller: "Endpoint") -> "Endpoint":
     model, at, rest = text.partition("@http")
     url = f"http{rest}".rstrip("/") if at else labeller.url
     key = labeller.api_key if url == labeller.url else os.environ.get("CONVENE_CHECK_API_KEY", "").strip()
-    return replace(labeller, model=model, url=url, api_key=key)
+    return replace(labeller, model=model, url=url, api_key=key, is_foreign=url != labeller.url)
 
 
 def _show(report: "Report") -> None:

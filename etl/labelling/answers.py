@@ -6,6 +6,7 @@ from pathlib import Path
 import msgspec
 from xxhash import xxh3_128_digest
 
+from convene.errors import ConveneError
 from etl.labelling.questions import Question
 
 
@@ -14,21 +15,27 @@ class Answers:
 
     def __init__(self, path: Path) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
-        self._store = sqlite3.connect(path, isolation_level=None)
-        self._store.executescript(
-            "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
-            "CREATE TABLE IF NOT EXISTS answers (question BLOB PRIMARY KEY, answer TEXT NOT NULL)"
-        )
+        self._path, self._store = path, sqlite3.connect(path, isolation_level=None)
+        self._run("PRAGMA journal_mode = WAL")
+        self._run("PRAGMA synchronous = NORMAL")
+        self._run("CREATE TABLE IF NOT EXISTS answers (question BLOB PRIMARY KEY, answer TEXT NOT NULL)")
 
     def get(self, model: str, question: Question) -> str | None:
-        row = self._store.execute("SELECT answer FROM answers WHERE question = ?", [_key(model, question)]).fetchone()
-        return row[0] if row else None
+        return self._run("SELECT answer FROM answers WHERE question = ?", _key(model, question))
 
     def put(self, model: str, question: Question, answer: str) -> None:
-        self._store.execute("REPLACE INTO answers VALUES (?, ?)", [_key(model, question), answer])
+        self._run("REPLACE INTO answers VALUES (?, ?)", _key(model, question), answer)
 
     def close(self) -> None:
         self._store.close()
+
+    def _run(self, statement: str, *values: object) -> str | None:
+        try:
+            rows = self._store.execute(statement, values).fetchall()
+        except sqlite3.Error as error:
+            remedy = "Free some disk space or, if the file is damaged, delete it: stored labels stay."
+            raise ConveneError(f"Cannot keep the model's answers in {self._path}: {error}. {remedy}") from error
+        return rows[0][0] if rows else None
 
 
 def _key(model: str, question: Question) -> bytes:

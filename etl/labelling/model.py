@@ -2,10 +2,11 @@
 
 import asyncio
 import json
+import os
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 import msgspec
@@ -30,6 +31,8 @@ class Endpoint:
     model: str
     url: str = OPENAI_URL
     api_key: str = field(default="", repr=False)
+    is_foreign: bool = False
+    """The OPENAI_ variables are meant for another endpoint."""
 
     def __post_init__(self) -> None:
         if not self.url.startswith(("http://", "https://")):
@@ -59,7 +62,11 @@ class Model:
         self._endpoint, self._limits, self._answers = endpoint, limits, answers
         # Local servers take any key, but the client insists on one.
         self._client = openai.AsyncOpenAI(
-            base_url=endpoint.url, api_key=endpoint.api_key or "none", max_retries=RETRIES, timeout=300
+            base_url=endpoint.url,
+            api_key=(key := endpoint.api_key or "none"),
+            max_retries=RETRIES,
+            timeout=300,
+            default_headers=_own_headers(key) if endpoint.is_foreign else None,
         )
         self._free_at = 0.0
         self._failures = 0
@@ -136,3 +143,10 @@ class Model:
     def _said(self, error: Exception) -> str:
         text = str(error).replace(self._endpoint.api_key, "…") if self._endpoint.api_key else str(error)
         return text[:300].rstrip(".")
+
+
+def _own_headers(key: str) -> dict[str, Any]:
+    """By itself the client sends any endpoint the account's ids and OPENAI_CUSTOM_HEADERS, which may hold keys."""
+    custom = [line.partition(":")[0].strip() for line in os.environ.get("OPENAI_CUSTOM_HEADERS", "").splitlines()]
+    left_out = [name for name in ("OpenAI-Organization", "OpenAI-Project", *custom) if name.lower() != "authorization"]
+    return dict.fromkeys(left_out, openai.omit) | {"Authorization": f"Bearer {key}"}

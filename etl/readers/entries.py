@@ -63,7 +63,7 @@ def _checked_profile(profile: Profile) -> Profile | Fault:
     if _is_too_long([profile.biography, *profile.skills], [profile.person]):
         return Fault(TOO_LONG, profile.person.name)
     profile.biography = plain(profile.biography)
-    if not (profile.person.name or profile.person.id) or not _are_usable_ids([profile.person.id]):
+    if not (profile.person.name or profile.person.id) or not are_usable_ids([profile.person.id]):
         return Fault("no usable name or id")
     return profile
 
@@ -83,7 +83,7 @@ def _checked_record(record: Record) -> Record | Fault:
         return Fault("no title, abstract or skills", record.id)
     if record.id.strip() in MISSING:
         record.id = f"doi:{record.doi}" if record.doi else _content_id(record)
-    if not _are_usable_ids([record.id] + [author.id for author in record.authors]):
+    if not are_usable_ids([record.id] + [author.id for author in record.authors]):
         return Fault(f"an id is unprintable or longer than {MAX_ID_CHARACTERS} characters", record.title)
     return record
 
@@ -94,7 +94,7 @@ def _is_too_long(texts: list[str], people: list[Author]) -> bool:
     return sum(map(len, texts)) > MAX_TEXT_CHARACTERS or addresses > MAX_RECORD_CHARACTERS
 
 
-def _are_usable_ids(ids: list[str]) -> bool:
+def are_usable_ids(ids: list[str]) -> bool:
     joined = "".join(ids)
     return max(map(len, ids)) <= MAX_ID_CHARACTERS and (joined.isprintable() or not UNSTORABLE.search(joined))
 

@@ -15,7 +15,7 @@ from pathlib import Path
 
 import psutil
 
-from convene.errors import ConveneError, UnavailableError
+from convene.errors import DISK_IS_FULL, UnavailableError
 from convene.settings import Settings
 from graph import browser
 from graph.managed import jars, password
@@ -24,6 +24,8 @@ from graph.managed.configuration import HOST, java_command, neo4j_conf
 START_SECONDS = 300
 STOP_SECONDS = 60
 POLL_SECONDS = 0.05
+LEAST_FREE_BYTES = 20 * 2**20
+PANIC = re.compile("Could not append transaction|Failed to apply transaction|needs to be restarted")
 JAVA_FAILURE = re.compile(r"(?:Exception|Error): | ERROR ")
 
 
@@ -33,8 +35,6 @@ class State:
     http_port: int = 0
     pid: int | None = None
     """Set once the server answers."""
-    is_wanted: bool = False
-    """It has been started, and not stopped on purpose."""
 
     @property
     def uri(self) -> str:
@@ -51,6 +51,7 @@ class ManagedServer:
         self.folder = settings.home.resolve() / "neo4j"
         self.password_file = self.folder / "password"
         self._state_file = self.folder / "state.json"
+        self._wanted = self.folder / "wanted"  # From a start until it is stopped on purpose.
         self._log = self.folder / "console.log"
         self._data = self.folder / "data"
         self._store = self._data / "databases" / "neo4j"
@@ -86,15 +87,24 @@ class ManagedServer:
         if not self.folder.exists():
             return False
         with self._lock():
-            self._save(replace(self._state(), is_wanted=False))
+            self._wanted.unlink(missing_ok=True)
             return self._stop()
 
     def revive(self) -> None:
         """Starts it again if it died, or if a command died while restarting it."""
-        if self._state().is_wanted and not self.running():
+        if self._wanted.exists() and not self.running():
             with self._lock():
-                if self._state().is_wanted:
+                if self._wanted.exists():
                     self._start()
+
+    def stop_if_broken(self, failure: str) -> None:
+        """After one failed write, Neo4j refuses all others until it is restarted, which the next command does."""
+        is_broken = PANIC.search(failure) or ("unavailable" in failure and self._is_disk_full())
+        if is_broken and (state := self.running()):
+            with self._lock():
+                if self.running() == state:
+                    self._stop()
+            raise self._failure(f"Neo4j could not write its files. See {self.folder / 'logs'}, then try again.")
 
     def import_store(self, arguments: Sequence[str]) -> None:
         """Replaces the graph by what `neo4j-admin database import full ARGUMENTS` builds, or leaves it as it was."""
@@ -141,7 +151,8 @@ class ManagedServer:
         self._store_unfinished.unlink(missing_ok=True)
         if new_password:
             _write(self.password_file, new_password)
-        return self._save(replace(state, pid=process.pid, is_wanted=True))
+        self._wanted.touch()
+        return self._save(replace(state, pid=process.pid))
 
     def _await_start(self, process: subprocess.Popen[bytes]) -> None:
         from convene.progress import progress
@@ -154,11 +165,12 @@ class ManagedServer:
                 time.sleep(POLL_SECONDS)
         process.kill()
         cause = _root_cause(self._log.read_text(errors="replace"))
-        raise UnavailableError(f"Neo4j did not start: {cause}. See {self._log}, then try again.")
+        raise self._failure(f"Neo4j did not start: {cause}. See {self._log}, then try again.")
 
     def _stop(self) -> bool:
         """Also ends and clears away an import whose command was killed."""
-        self._save(replace(self._state(), pid=None))
+        with suppress(OSError):  # A full disk must not keep it running.
+            self._save(replace(self._state(), pid=None))
         pids = [pid for pid in psutil.pids() if _is_marked(pid, {self._server_mark, self._importer_mark})]
         for pid in pids:
             with suppress(psutil.NoSuchProcess):
@@ -187,7 +199,7 @@ class ManagedServer:
                 errors="replace",
             )
             if result.returncode:
-                raise ConveneError(f"Neo4j's importer failed: {_root_cause(result.stdout)}. The graph is unchanged.")
+                raise self._failure(f"Neo4j's importer failed: {_root_cause(result.stdout)}. The graph is unchanged.")
             (scratch / self._store.relative_to(self.folder)).rename(self._next_store)
         finally:
             shutil.rmtree(scratch)
@@ -204,9 +216,17 @@ class ManagedServer:
         if not self._store.exists():
             self._store_unfinished.touch()
 
+    def _failure(self, message: str) -> UnavailableError:
+        """Neo4j has many words for a full disk, and no room to log them."""
+        return UnavailableError(DISK_IS_FULL if self._is_disk_full() else message)
+
+    def _is_disk_full(self) -> bool:
+        return shutil.disk_usage(self.folder).free < LEAST_FREE_BYTES
+
     def _state(self) -> State:
         try:
-            return State(**json.loads(self._state_file.read_text()))
+            stored = json.loads(self._state_file.read_text())
+            return State(stored["bolt_port"], stored["http_port"], stored["pid"])
         except (FileNotFoundError, ValueError):
             return State()
 

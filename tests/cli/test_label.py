@@ -17,6 +17,7 @@ def network(convene, tmp_path):
 
 def test_estimates_then_labels_checks_and_stores(network, convene, database):
     keys = {"OPENAI_API_KEY": "first-key", "CONVENE_CHECK_API_KEY": "second-key"}
+    keys |= {"OPENAI_CUSTOM_HEADERS": "X-Gateway-Key: first-gateway", "OPENAI_ORG_ID": "first-account"}
     with FakeModels() as first, FakeModels(judge=lambda paper: {"agree": True}) as second:
         command = ["label", "--model", "labeller", "--url", f"{first.url}/v1", "--check", f"judge@{second.url}/v1"]
 
@@ -29,5 +30,7 @@ def test_estimates_then_labels_checks_and_stores(network, convene, database):
 
     assert [request.headers["authorization"] for request in first.requests] == ["Bearer first-key"] * 2
     assert [request.headers["authorization"] for request in second.requests] == ["Bearer second-key"] * 2
+    assert first.requests[0].headers["x-gateway-key"] == "first-gateway"
+    assert "first-" not in str([request.headers for request in second.requests])
     rows = database.read("MATCH (:Paper {id: 'p1'})-[r:REQUIRES]->(e) RETURN toLower(e.name) AS name ORDER BY r.rank")
     assert [row["name"] for row in rows] == ["science", "peat"]
