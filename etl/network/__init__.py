@@ -5,7 +5,7 @@ The graph is a function of the stored entries and corrections alone, so the orde
 
 import gc
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from multiprocessing.pool import ThreadPool
 from uuid import uuid4
@@ -55,14 +55,16 @@ def _write(workspace: Workspace, writer: Writer, settings: Settings, follower: F
     for name, row in ledger.rows().items():
         after.add_node(LEDGER, name, row)
 
+    def prepare() -> Callable[[str], None] | None:
+        _file(workspace, settings)
+        workspace.clear()  # The follower needs the memory.
+        return follower(change) if follower else None
+
     with ThreadPool(1) as meanwhile:  # This process would only wait while Neo4j writes.
-        following = meanwhile.apply_async(follower, (change,)) if is_news and follower else None
-        filing = meanwhile.apply_async(_file, (workspace, settings)) if is_news else None
+        prepared = meanwhile.apply_async(prepare) if is_news else None
         revision = after.run(database) if isinstance(after, bulk.Import) else writer.apply(before, after)
-        if following:
-            following.get()(revision)
-        if filing:
-            filing.get()
+        if prepared and (finish := prepared.get()):
+            finish(revision)
 
 
 def settle(workspace: Workspace) -> None:

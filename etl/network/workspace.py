@@ -62,6 +62,11 @@ class Workspace:
         self.before.entries.clear()
         self.catalogue = Catalogue()
 
+    def clear(self) -> None:
+        for held in (*self.before[:2], *self.after[:2], self.terms):
+            held.clear()
+        self.catalogue = Catalogue()
+
     def namesakes(self, blocks: Collection[str], orcids: Collection[str] = ()) -> list[Author]:
         return dossiers.namesakes(self.database, blocks, orcids) if self.catalogue.cards else []
 
