@@ -14,7 +14,9 @@ from etl.network.erasure import Erased, authors_of, without
 from etl.network.model import Edit, Entry, Work
 from etl.network.people import seat_keys
 from etl.network.workspace import Workspace
-from etl.readers.text import distinct, orcid_in, plain
+from etl.readers.entries import MAX_ID_CHARACTERS, are_usable_ids
+from etl.readers.people import MAX_NAME_CHARACTERS
+from etl.readers.text import MAX_TEXT_CHARACTERS, distinct, orcid_in, plain
 from etl.sources import downloads
 from graph import bulk, people
 from graph.database import Database
@@ -45,6 +47,8 @@ def merge(database: Database, settings: Settings, keep: str, others: Collection[
 
 def split(database: Database, settings: Settings, id: str, paper_ids: Collection[str], new_id: str = "") -> str:
     """Gives some of an expert's papers to another, and returns that one's id."""
+    if not are_usable_ids([new_id]):
+        raise InvalidInputError(f"An id can have {MAX_ID_CHARACTERS} characters, all printable. Choose another.")
     with changing(database, settings) as workspace:
         theirs = {work.id for work, _ in _seats(workspace, id)}
         if strangers := set(paper_ids) - theirs:
@@ -131,6 +135,10 @@ def _set_apart(workspace: Workspace, first: str, second: str) -> None:
 def _cleaned(edit: Edit) -> Edit:
     if edit.orcid and not orcid_in(edit.orcid):
         raise InvalidInputError(f"{edit.orcid!r} is not an ORCID. Write it like 0000-0002-1825-0097.")
+    if len(edit.name or "") > MAX_NAME_CHARACTERS:
+        raise InvalidInputError(f"A name can have {MAX_NAME_CHARACTERS} characters. Shorten it.")
+    if sum(map(len, [edit.biography or "", *(edit.skills or ()), *(edit.orgs or ())])) > MAX_TEXT_CHARACTERS:
+        raise InvalidInputError(f"An edit can have {MAX_TEXT_CHARACTERS:,} characters in all. Shorten it.")
     return replace(
         edit,
         name=edit.name and plain(edit.name),

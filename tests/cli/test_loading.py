@@ -1,9 +1,13 @@
 """`ingest`, `refresh`, `drop`, `status` and `person`, as a user runs them."""
 
 import json
+import subprocess
 
+from etl import runs
+from tests.commands import CONVENE, environment
 from tests.etl.fake_openalex import BUDGET_SPENT, FakeOpenAlex, work
 from tests.etl.networks import expert_ids, paper_ids
+from tests.waiting import eventually
 
 PROJECTS = "Ref,Name of scheme,Who\ng1,Peat restoration,Ingrid Halvorsen; Tomasz Wrobel\ng2,Ion traps,Ada Byron\n"
 COLUMNS = ["--column", "id=Ref", "--column", "title=Name of scheme", "--column", "authors=Who"]
@@ -60,3 +64,16 @@ def test_people_are_corrected_and_erased_from_the_home(convene, database, settin
     convene("person", "forget", "zebedee", "--yes")
     assert expert_ids(database) == ["ada"]
     assert [file for file in settings.home.rglob("*") if file.is_file() and b"zebedee" in file.read_bytes()] == []
+
+
+def test_a_scheduled_refresh_outlives_a_failure(convene, database, settings, tmp_path):
+    (path := tmp_path / "records.jsonl").write_text(line("p1", "ada"))
+    convene("ingest", path, "--source", "s", "--snapshot")
+    path.unlink()
+    with subprocess.Popen([CONVENE, "refresh", "--every", "1s"], env=environment(settings)) as schedule:
+        try:
+            eventually(lambda: runs.history(settings)[-1].error)
+            path.write_text(line("p2", "bo"))
+            eventually(lambda: paper_ids(database) == ["p2"])
+        finally:
+            schedule.terminate()

@@ -94,6 +94,11 @@ def test_wrong_arguments_name_the_cause(refresh, correct):
         correct(corrections.split, "ada", ["p1"])
     with pytest.raises(InvalidInputError, match="not an ORCID"):
         correct(corrections.edit, "ada", Edit(orcid="12"))
+    for too_long in (Edit(name="a" * 20_000), Edit(skills=["optics"] * 100_000)):
+        with pytest.raises(InvalidInputError, match="Shorten"):
+            correct(corrections.edit, "ada", too_long)
+    with pytest.raises(InvalidInputError, match="An id can have"):
+        correct(corrections.split, "ada", ["p1"], "a" * 9000)
 
 
 @pytest.mark.parametrize("id", ["staff-zeb", "openalex:A77", ""])
