@@ -12,6 +12,7 @@ from typing import Any, Self
 import neo4j
 from neo4j.exceptions import (
     AuthError,
+    ClientError,
     DatabaseUnavailable,
     DriverError,
     Neo4jError,
@@ -149,6 +150,10 @@ class Database:
             raise ServiceUnavailable("it is not running")
         return [neo4j.Address((HOST, state.bolt_port))]
 
+    def _stop_if_broken(self, error: Neo4jError) -> None:
+        if self.server and not isinstance(error, ClientError):  # That may quote a user's own words.
+            self.server.stop_if_broken(str(error.message))
+
     @contextmanager
     def _explained_failures(self) -> Iterator[None]:
         try:
@@ -161,11 +166,13 @@ class Database:
             )
             raise ConveneError(f"Neo4j refused the user name or password. {remedy}") from error
         except DatabaseUnavailable as error:
+            self._stop_if_broken(error)
             log = self.server.folder / "logs" / "debug.log" if self.server else "its debug.log"
             raise UnavailableError(f"Neo4j is up, but its database is not. If that lasts, see {log}.") from error
         except TransientError as error:
             raise UnavailableError(f"Neo4j cannot do this just now: {error.message} Try again.") from error
         except Neo4jError as error:
+            self._stop_if_broken(error)
             raise ConveneError(f"Neo4j refused a query: {error.message}") from error
         except DriverError as error:
             remedy = "Run `convene db start`." if self.server else "Check that it is up, and CONVENE_NEO4J_URI."
