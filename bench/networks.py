@@ -5,6 +5,7 @@ NAME.quick and NAME.full are homes that use that Neo4j and hold only an index an
 """
 
 import json
+import os
 import shutil
 import subprocess
 from collections.abc import Iterator
@@ -70,7 +71,7 @@ class Network:
             neo4j_password=self._neo4j.auth[1],
         )
         if not settings.home.exists():
-            shutil.copytree(self._settings.home / "index", settings.home / "index")
+            shutil.copytree(self._settings.home / "index", settings.home / "index", copy_function=os.link)
         if state != UNTRAINED and not self._is_trained(state):
             convene(settings, "train", *["--quick"] * (state == QUICK))
         return settings

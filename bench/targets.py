@@ -64,7 +64,7 @@ def ties(network: Network) -> Iterator[Target]:
     server = network.server(UNTRAINED)
     pools = [[one.id for one in server.find_experts(task, CANDIDATES).experts] for task in network.tasks(60)]
     with connect(server.settings) as database:
-        ways = [lambda ids: Neighbourhood(database, ids).closeness, partial(peers.patterns, database)]
+        ways = (lambda ids: Neighbourhood(database, ids).closeness, partial(peers.patterns, database))
         in_turns(ways, pools[: len(pools) // 3])
         ours, theirs = map(median, in_turns(ways, pools[len(pools) // 3 :]))
     work = f"ties and shared collaborators among {CANDIDATES} on {network.name}"

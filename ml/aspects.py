@@ -11,12 +11,11 @@ import numpy as np
 
 from ml.arrays import Floats, Ints, best
 from ml.corpus import Corpus
-from ml.phrases import WORD, Phrase, distinct, is_content, is_plain, pairs_of, phrase_of, runs
+from ml.phrases import WORD, Phrase, content_of, distinct, is_plain, mentions, pairs_of, phrase_of, runs
 from ml.postings import are_among, column_sums, holding_all, united
 from ml.retrieval import LEAST_COSINE, Match, Retriever
 from ml.strands import strands
 from ml.terms import terms_of
-from ml.votes import Votes
 
 BRIEF_WORDS = 60
 MOST_FOUND = 5
@@ -26,7 +25,6 @@ ESTABLISHED = 3
 """Words that this many works use together are one topic."""
 COMMONPLACE = 0.25
 """A topic that this share of a network's works mention tells nobody apart."""
-LONGEST_PHRASE = 5
 RARE = 10
 """A phrase that only this many works use is not used in passing."""
 STATED_WEIGHT = 2
@@ -85,7 +83,7 @@ class Topics:
     def aspects(self, match: Match) -> list[Aspect]:
         """The stated skills, then the topics of the text in its own words, then its strands if it has several."""
         stated, words = distinct(match.task.skills), WORD.findall(match.task.text)
-        if is_brief := len(match.task.text.split()) <= BRIEF_WORDS:
+        if is_brief := len(match.task.text.split(maxsplit=BRIEF_WORDS)) <= BRIEF_WORDS:
             names = [name for run in runs(words) for name in self._topics(run)]
         else:
             names = [*self._salient(words, match.nearest, match.shares, stated), *self._unknown(words)]
@@ -134,35 +132,30 @@ class Topics:
 
     def _salient(self, words: list[str], nearest: Ints, shares: Floats, stated: Sequence[str]) -> list[str]:
         """Prefers areas that the text repeats, that are specific, and that the nearest works are about."""
-        found = [mention for run in runs(words) for mention in self._mentions(run)]
-        mentions, names = Counter(phrase for phrase, _ in found), dict(reversed(found))
-        phrases, skills = list(mentions), self.corpus.skills
-        areas = np.array([self._areas[phrase] for phrase in phrases], int)
-        works, support = skills.frequencies[areas], Votes.cast(skills, nearest, shares).at(areas)
+        found = list(mentions(words, self._areas))
+        counts, names = Counter(phrase for phrase, _ in found), dict(reversed(found))
+        phrases, skills = list(counts), self.corpus.skills
+        areas, order = np.array([self._areas[phrase] for phrase in phrases], int), nearest.argsort()
+        works = skills.frequencies[areas]
+        support = column_sums(skills, areas, nearest[order].astype(np.int32), shares[order])
         specific = np.log(1 + len(self.corpus) / works) * works / (works + 2)
-        weight = np.sqrt([count * len(phrase) for phrase, count in mentions.items()])
+        weight = np.sqrt([count * len(phrase) for phrase, count in counts.items()])
         taken, chosen = [set(phrase) for phrase in map(phrase_of, stated) if phrase], list[str]()
         for place in np.argsort(-weight * specific * (0.1 + np.sqrt(support)), kind="stable").tolist():
             terms = set(phrases[place])
-            if len(chosen) < MOST_FOUND and not any(terms <= other or other <= terms for other in taken):
+            if not any(terms <= other or other <= terms for other in taken):
                 taken.append(terms)
                 chosen.append(names[phrases[place]])
+            if len(chosen) == MOST_FOUND:
+                break
         return chosen
-
-    def _mentions(self, run: list[str]) -> Iterator[tuple[Phrase, str]]:
-        areas = self._areas
-        for start in range(len(run)):
-            phrase: Phrase = ()
-            for end, word in enumerate(run[start : start + LONGEST_PHRASE], start + 1):
-                phrase += phrase_of(word)
-                if phrase in areas and not is_plain(name := " ".join(run[start:end])):
-                    yield phrase, name
 
     def _unknown(self, words: list[str]) -> list[str]:
         """What a long text repeats and no work mentions. A word with a capital may be a name that it coins."""
-        repeated = [word for word, count in Counter(words).most_common() if count > 1]
-        repeated = [word for word in repeated if word.isalpha() and word.islower() and is_content(word)]
-        columns = self.corpus.words.find(np.array([phrase_of(word)[0] for word in repeated], np.uint64))
+        counts = Counter(filter(str.islower, words))
+        repeated = [word for word, count in counts.items() if count > 1 and word.isalpha() and content_of(word)]
+        repeated.sort(key=counts.__getitem__, reverse=True)
+        columns = self.corpus.words.find(np.array([content_of(word)[0] for word in repeated], np.uint64))
         unknown = (repeated[place] for place in np.flatnonzero(columns < 0))
         return [word for word in unknown if not is_plain(word)][:MOST_UNKNOWN]
 

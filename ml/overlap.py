@@ -8,23 +8,27 @@ import numpy as np
 from ml.arrays import Floats, Ints
 from ml.compiled import compiled
 
+OWNER_BITS = 16
+"""An entry holds an item, and below it the number of its list, so that one plain sort orders both."""
+OWNER = (1 << OWNER_BITS) - 1
+
 
 def overlaps(lists: Sequence[Sequence[int]]) -> Floats:
     """For each two lists of distinct numbers, how many they share. The diagonal holds their lengths."""
-    owners = np.repeat(np.arange(len(lists)), list(map(len, lists))) if lists else np.zeros(0, int)
-    items = np.fromiter(chain.from_iterable(lists), np.int64, len(owners))
-    order = np.argsort(items)
-    return _counted(items[order], owners[order], len(lists))
+    lengths = np.array(list(map(len, lists)), int)
+    items = np.fromiter(chain.from_iterable(lists), np.int64, lengths.sum())
+    return _counted(np.sort(items << OWNER_BITS | np.repeat(np.arange(len(lists)), lengths)), len(lists))
 
 
 @compiled
-def _counted(items: Ints, owners: Ints, size: int) -> Floats:
+def _counted(entries: Ints, size: int) -> Floats:
     counts, first = np.zeros((size, size), np.float32), 0
-    for place, owner in enumerate(owners):
-        if items[place] != items[first]:
+    for place, entry in enumerate(entries):
+        if entry >> OWNER_BITS != entries[first] >> OWNER_BITS:
             first = place
-        counts[owner, owner] += 1
-        for other in owners[first:place]:
-            counts[owner, other] += 1
-            counts[other, owner] += 1
+        for other in entries[first : place + 1]:
+            counts[entry & OWNER, other & OWNER] += 1
+    for one in range(size):
+        for another in range(one):
+            counts[another, one] = counts[one, another]
     return counts

@@ -1,14 +1,15 @@
 """The words of a task, and which of them can name a topic."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from functools import lru_cache
-from itertools import groupby
+from itertools import compress, count, groupby
 
 from convene.phrases import phrase_key
 from convene.phrases.stopwords import GENERIC, STOP_WORDS, VAGUE_PHRASES
 from ml.terms import BREAK, SKIP, Terms, term_of, terms_of, tokens
 
+LONGEST_PHRASE = 5
 WORDS_REMEMBERED = 1 << 16
 
 Phrase = tuple[int, ...]
@@ -32,12 +33,26 @@ def distinct(names: Sequence[str]) -> list[str]:
 
 def runs(words: list[str]) -> Iterator[list[str]]:
     """The stretches between punctuation and words that carry no topic."""
-    return (list(run) for has_content, run in groupby(words, is_content) if has_content)
+    return (list(run) for has_content, run in groupby(words, lambda word: bool(content_of(word))) if has_content)
+
+
+def mentions(words: list[str], known: Container[Phrase]) -> Iterator[tuple[Phrase, str]]:
+    """Each known phrase within a run, with its spelling there."""
+    contents = [*map(content_of, words), ()]
+    for start in compress(count(), contents):
+        phrase: Phrase = ()
+        end = start
+        while contents[end] and end < start + LONGEST_PHRASE:
+            phrase += contents[end]
+            end += 1
+            if phrase in known and not is_plain(name := " ".join(words[start:end])):
+                yield phrase, name
 
 
 @lru_cache(WORDS_REMEMBERED)
-def is_content(word: str) -> bool:
-    return not word.isdigit() and word.lower() not in STOP_WORDS and bool(phrase_of(word))
+def content_of(word: str) -> Phrase:
+    """Empty for a word that carries no topic."""
+    return () if word.isdigit() or word.lower() in STOP_WORDS else phrase_of(word)
 
 
 @lru_cache(WORDS_REMEMBERED)

@@ -52,7 +52,7 @@ def _intersection(
         found[size], scarcest[size] = works[cell], counts[cell]
         size += counts[cell] >= least
     for column in columns:
-        cell, end, kept = np.int64(offsets[column]), np.int64(offsets[column + 1]), 0
+        cell, end, kept = offsets[column], offsets[column + 1], 0
         if cell == first:
             continue
         for place in range(size):
@@ -68,7 +68,7 @@ def _intersection(
 def _sums(offsets: Ints, rows: Ints, columns: Ints, works: Ints, weights: Floats) -> Floats:
     sums = np.zeros(len(columns), np.float32)
     for number, column in enumerate(columns):
-        cell, end = (np.int64(offsets[column]), np.int64(offsets[column + 1])) if column >= 0 else (0, 0)
+        cell, end = (offsets[column], offsets[column + 1]) if column >= 0 else (0, 0)
         place = 0
         while cell < end and place < len(works):
             if rows[cell] < works[place]:

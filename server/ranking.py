@@ -18,7 +18,8 @@ from server.enquiry import Enquiry
 GENERATORS = ("retrieval", "ptf", "rag")
 PROPOSED_DEPTH = 20
 SCORED_AT_ONCE = 400
-WORKS_A_SPECIALIST = 75
+WORKS_A_CANDIDATE, WORKS_A_SPECIALIST = 5, 75
+"""So many of the nearest works vote for each person sought, whatever the size of the network."""
 
 
 class Ranking:
@@ -76,17 +77,21 @@ class Ranking:
             self._experts |= zip(unknown, self.corpus.members.find(unknown).tolist(), strict=True)
         return np.array([self._experts[id] for id in ids], int)
 
+    @stage("propose")
     def candidates(self, count: int = 0) -> list[str]:
         """The generators' pool, and then, up to `count`, whoever else has a work that matches at all."""
         if not 0 < len(found := self._pool_ids) < count:
             return found
-        return list(dict.fromkeys(found + self.ids(best(self._wide_votes, count))))[:count]
+        for depth in (WORKS_A_CANDIDATE * count, len(self.corpus)):
+            works = best(self.match.words.bm25, depth)
+            votes = Votes.cast(self.corpus.members, works, np.exp(2 * self.match.relevance(works).clip(min=-20)))
+            if len(votes.keys) >= count or len(works) < depth:
+                break
+        return list(dict.fromkeys(found + self.ids(votes.best(count))))[:count]
 
-    @cached_property
-    def _wide_votes(self) -> Floats:
-        """For every expert, which only a request that the pool cannot satisfy needs."""
-        matching = np.flatnonzero(self.match.words.bm25)
-        return self.corpus.members.totals(matching, np.exp(2 * self.match.relevance(matching).clip(min=-20)))
+    def front(self, count: int) -> list[str]:
+        """Candidates among whom are the `count` best. Without a reranker, the pool is already in their order."""
+        return self.candidates(count) if self._reranker or count > len(self._pool) else self.ids(self._pool[:count])
 
     @stage("aspects")
     def specialists(self, each: int) -> list[str]:

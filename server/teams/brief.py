@@ -80,7 +80,7 @@ class Brief:
 
     def leaders(self, count: int) -> list[str]:
         """The best of the candidates, eligible or not."""
-        return self.by_score(self.ranking.candidates(count))[:count]
+        return self.by_score((self.ranking.candidates if self.request.spread else self.ranking.front)(count))[:count]
 
     @cached_property
     def matching(self) -> list[str]:

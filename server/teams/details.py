@@ -14,12 +14,13 @@ GO_BETWEENS_SHOWN = 5
 def complete(database: Database, candidates: Sequence[pb.Candidate], past_teams: Sequence[pb.PastTeam] = ()) -> bool:
     """Blanks the id of anything removed since it was indexed. Says whether all candidates are there and available."""
     ties = [(candidate.id, tie) for candidate in candidates for tie in candidate.ties]
-    others = [*(tie.person for _, tie in ties), *(person for team in past_teams for person in team.members)]
+    people: list[pb.Candidate | pb.Person] = [*candidates, *(tie.person for _, tie in ties)]
+    people += [person for team in past_teams for person in team.members]
     papers = [paper for candidate in candidates for paper in candidate.papers] + [team.paper for team in past_teams]
     indirect = [(id, tie) for id, tie in ties if not tie.papers]
     details = evidence.details(
         database,
-        experts={one.id for one in [*candidates, *others]},
+        experts={person.id for person in people},
         papers={paper.id for paper in papers},
         apart={one for id, tie in indirect for one in (id, tie.person.id)},
     )
@@ -29,7 +30,7 @@ def complete(database: Database, candidates: Sequence[pb.Candidate], past_teams:
     for candidate in candidates:
         candidate.organizations.extend(details.experts.get(candidate.id, evidence.REMOVED).organizations)
     is_available = all(details.experts.get(candidate.id, evidence.REMOVED).is_available for candidate in candidates)
-    for person in [*candidates, *others]:
+    for person in people:
         person.id, person.name, *_ = details.experts.get(person.id, evidence.REMOVED)
     for candidate in candidates:  # The last go-between of a tie may have just left.
         for tie in [tie for tie in candidate.ties if not (tie.papers or tie.shared_collaborators)]:

@@ -26,8 +26,7 @@ class Neighbourhood:
         self.number = {id: number for number, id in enumerate(ids)}
         direct, collaborators = connectivity.ties_and_collaborators(database, ids)
         self.ties = tie_matrices(direct, len(ids))
-        self._last_years = np.zeros((len(ids), len(ids)), int)
-        self._last_years[direct.firsts, direct.seconds] = direct.last_years
+        self._last_years = dict(zip(zip(direct.firsts, direct.seconds, strict=True), direct.last_years, strict=True))
         self._shared = overlaps(collaborators)
 
     def affinity(self, purpose: pb.Purpose.ValueType) -> Floats:
@@ -56,9 +55,9 @@ class Neighbourhood:
     def ties_of(self, id: str, team: Sequence[str]) -> Iterator[pb.Tie]:
         """To those members with whom they share a paper or a collaborator."""
         for other in team:
-            pair = self.number[id], self.number[other]
+            pair, person = (self.number[id], self.number[other]), pb.Person(id=other)
             if papers := int(self.ties.papers[pair]):
-                year = max(self._last_years[pair], self._last_years[pair[::-1]])
-                yield pb.Tie(person={"id": other}, papers=papers, strength=self.ties.strength[pair], last_year=year)
+                year = self._last_years.get(pair) or self._last_years.get(pair[::-1], 0)
+                yield pb.Tie(person=person, papers=papers, strength=self.ties.strength[pair], last_year=year)
             elif self._shared[pair] and other != id:
-                yield pb.Tie(person={"id": other})
+                yield pb.Tie(person=person)
