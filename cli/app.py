@@ -4,6 +4,8 @@ import gc
 import importlib
 import pkgutil
 import sys
+from io import TextIOWrapper
+from typing import cast
 
 import typer
 
@@ -33,6 +35,7 @@ def application(command: str = "") -> typer.Typer:
 
 def main() -> None:
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    cast(TextIOWrapper, sys.stdout).reconfigure(encoding="utf-8")  # A locale may have no letters for a name.
     try:
         with keeping_server_current(Settings.from_environment()):
             application(*sys.argv[1:2])()

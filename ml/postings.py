@@ -42,7 +42,8 @@ def _intersection(
 ) -> tuple[Ints, Floats]:
     columns, first, last = np.empty(len(terms), np.int64), 0, 0
     for number, term in enumerate(terms):
-        column = columns[number] = _seek(labels, 0, len(labels), term)
+        columns[number] = _seek(labels, 0, len(labels), term)
+        column = columns[number]
         if column == len(labels) or labels[column] != term:
             return np.empty(0, np.int32), np.empty(0, np.float32)
         if not number or offsets[column + 1] - offsets[column] < last - first:

@@ -25,8 +25,6 @@ class Shortlisting(NamedTuple):
 
     experts: dict[str, float]
     team: list[str]
-    coverage: float = 0
-    collaboration: float = 0
 
 
 class Pipeline:
@@ -54,9 +52,8 @@ class Pipeline:
         shortlist, teams, blocked = form(brief, request.teams or 3)
         if blocked:
             return pb.FormTeamResponse(aspects=response.aspects, note=impasse.note(blocked), impasse=blocked)
-        reasons = Reasons(brief)
         response.teams.extend(map(shortlist.describe, teams))
-        response.past_teams.extend(reasons.past_teams())
+        response.past_teams.extend(Reasons(brief).past_teams())
         complete(brief.database, [member for team in response.teams for member in team.members], response.past_teams)
         response.note = shortlist.caution(response.teams[0].members)
         return response
@@ -115,13 +112,10 @@ class Pipeline:
         brief = self._brief(request)
         if not brief.ranking.match.is_found:
             return Shortlisting({}, [])
-        shortlist, teams, _ = form(brief, 1)
+        teams = form(brief, 1).teams
         ids = best_eligible(brief, top)
         scores = dict(zip(ids, brief.scores(ids).tolist(), strict=True))
-        if not teams:
-            return Shortlisting(scores, [])
-        team = brief.by_score(teams[0])
-        return Shortlisting(scores, team, shortlist.objective.measures(team).coverage, shortlist.collaboration(team))
+        return Shortlisting(scores, brief.by_score(teams[0]) if teams else [])
 
 
 def _list(brief: Brief, ids: list[str], response: pb.FindExpertsResponse) -> bool:

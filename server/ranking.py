@@ -13,6 +13,7 @@ from ml.assembly import likeliest_size
 from ml.generator import Proposal, Task, Wishes
 from ml.ranker import POOL_SIZE, Ranker, Subgraph, pool
 from ml.votes import Votes
+from server import limits
 from server.enquiry import Enquiry
 
 GENERATORS = ("retrieval", "ptf", "rag")
@@ -82,7 +83,8 @@ class Ranking:
         """The generators' pool, and then, up to `count`, whoever else has a work that matches at all."""
         if not 0 < len(found := self._pool_ids) < count:
             return found
-        for depth in (WORKS_A_CANDIDATE * count, len(self.corpus)):
+        # Every page of a list of experts is drawn from the same votes.
+        for depth in (WORKS_A_CANDIDATE * max(count, limits.EXPERTS), len(self.corpus)):
             works = best(self.match.words.bm25, depth)
             votes = Votes.cast(self.corpus.members, works, np.exp(2 * self.match.relevance(works).clip(min=-20)))
             if len(votes.keys) >= count or len(works) < depth:

@@ -92,9 +92,6 @@ class Shortlist:
     def broken(self, team: Sequence[str]) -> list[Requirement]:
         return [requirement for requirement in self.requirements if not requirement.rule.holds(team)]
 
-    def collaboration(self, team: Sequence[str]) -> float:
-        return mean_of_pairs(self.neighbourhood.closeness, self.objective.numbers(team))
-
     def covered(self, team: Sequence[str]) -> list[str]:
         depths = self.objective.depth[self.objective.numbers(team)].max(axis=0, initial=0)
         return [self.brief.ranking.aspects[place].name for place in np.flatnonzero(depths >= COVERED)]
@@ -128,7 +125,7 @@ class Shortlist:
         return pb.Team(
             members=Reasons(self.brief).members(self.brief.by_score(team), team, self.neighbourhood),
             score=objective.value(team),
-            collaboration=self.collaboration(team),
+            collaboration=mean_of_pairs(self.neighbourhood.closeness, objective.numbers(team)),
             covers=covers,
             uncovered=[cover.aspect for cover in covers if not cover.members],
             cypher=evidence.drawing(team),
