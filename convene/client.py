@@ -16,7 +16,7 @@ from convene.v1.batch_pb2_grpc import BatchServiceStub
 from convene.v1.convene_pb2_grpc import ConveneServiceStub
 from convene.v1.directory_pb2_grpc import DirectoryServiceStub
 
-DEFAULT_PORT = 50051
+DEFAULT_ADDRESS = "127.0.0.1:50051"
 STATUS_OF_ERROR: dict[type[ConveneError], grpc.StatusCode] = {
     InvalidInputError: grpc.StatusCode.INVALID_ARGUMENT,
     NotFoundError: grpc.StatusCode.NOT_FOUND,
@@ -38,7 +38,7 @@ class Client:
 
     def __init__(
         self,
-        address: str = f"127.0.0.1:{DEFAULT_PORT}",
+        address: str = DEFAULT_ADDRESS,
         timeout: float | None = 60,
         token: str = "",
         tls: grpc.ChannelCredentials | None = None,
@@ -112,7 +112,16 @@ class Client:
 
 
 class AdminClient(Client):
-    """Needs the admin token."""
+    """Needs the admin token. Its calls have no deadline unless one is given, since a change can take minutes."""
+
+    def __init__(
+        self,
+        address: str = DEFAULT_ADDRESS,
+        timeout: float | None = None,
+        token: str = "",
+        tls: grpc.ChannelCredentials | None = None,
+    ) -> None:
+        super().__init__(address, timeout, token, tls)
 
     @property
     def _admin(self) -> AdminServiceStub:
