@@ -33,8 +33,8 @@ def word(number: int) -> str:
 
 def zipf(random: np.random.Generator, size: int | tuple[int, int], among: int, slope: float, head: float = 1) -> Ints:
     """Ranks below `among`, with chances that fall like (rank + head) ** -slope."""
-    least, most = head ** (1 - slope), (among + head) ** (1 - slope)
-    ranks = random.uniform(*sorted((least, most)), size) ** (1 / (1 - slope)) - head
+    low, high = sorted([head ** (1 - slope), (among + head) ** (1 - slope)])
+    ranks: NDArray[np.float64] = random.uniform(low, high, size) ** (1 / (1 - slope)) - head
     return ranks.astype(np.int64).clip(0, among - 1)
 
 

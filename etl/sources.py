@@ -12,7 +12,7 @@ from etl.ingest import Summary, load
 from etl.network import changing
 from etl.network.ledger import Ledger
 from etl.network.model import UNNAMED_SOURCE
-from etl.openalex import OpenAlex, Query
+from etl.openalex import Query
 from etl.readers import Item, Line, read_lazily
 from graph.database import Database
 
@@ -79,6 +79,8 @@ def _items(source: Source, settings: Settings) -> Iterator[Item | Line]:
         if isinstance(each, Files):
             yield from read_lazily(Path(each.path), each.columns)
         else:
+            from etl.openalex.client import OpenAlex
+
             yield from OpenAlex.from_environment().works(each.query, downloads(settings))
 
 

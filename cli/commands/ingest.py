@@ -39,7 +39,7 @@ def ingest(
     """Add or update papers, projects and people."""
     from etl import runs, sources
     from etl.network.model import UNNAMED_SOURCE
-    from etl.openalex import OpenAlex, Query
+    from etl.openalex import Query
     from graph.database import Database
     from server.indexing import Index
 
@@ -47,6 +47,8 @@ def ingest(
         raise InvalidInputError(f"There is no file or folder {missing}. Check the path.")
     given = sources.Source([sources.Files(str(path.absolute()), _mapping(column)) for path in paths or ()], snapshot)
     if (query := Query(institution, author, topic, search, since)) != Query():
+        from etl.openalex.client import OpenAlex
+
         query = OpenAlex.from_environment().resolved(query)
         given.inputs.append(sources.Download(query))
         source = source or "-".join(

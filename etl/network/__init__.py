@@ -5,7 +5,7 @@ The graph is a function of the stored entries and corrections alone, so the orde
 
 import gc
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from multiprocessing.pool import ThreadPool
 from uuid import uuid4
@@ -55,16 +55,23 @@ def _write(workspace: Workspace, writer: Writer, settings: Settings, follower: F
     for name, row in ledger.rows().items():
         after.add_node(LEDGER, name, row)
 
-    def prepare() -> Callable[[str], None] | None:
-        _file(workspace, settings)
-        workspace.clear()  # The follower needs the memory.
-        return follower(change) if follower else None
+    def write() -> str:
+        return after.run(database) if isinstance(after, bulk.Import) else writer.apply(before, after)
 
+    if not is_news:
+        write()
+        return
     with ThreadPool(1) as meanwhile:  # This process would only wait while Neo4j writes.
-        prepared = meanwhile.apply_async(prepare) if is_news else None
-        revision = after.run(database) if isinstance(after, bulk.Import) else writer.apply(before, after)
-        if prepared and (finish := prepared.get()):
-            finish(revision)
+        filed = meanwhile.apply_async(_file, (workspace, settings))
+        meanwhile.apply_async(workspace.clear)  # The follower needs the memory.
+        followed = follower and meanwhile.apply_async(follower, (change,))
+        try:
+            revision = write()
+        finally:
+            filed.wait()  # The next change must not find it half done.
+        filed.get()
+        if followed:
+            followed.get()(revision)
 
 
 def settle(workspace: Workspace) -> None:

@@ -82,7 +82,7 @@ class Catalogue(Struct):
         """None unless it is whole and bears that stamp."""
         if not path.exists():
             return None
-        stored, size = memoryview(path.read_bytes()), len(_checksum(b""))
+        stored, size = np.fromfile(path, np.uint8).data, len(_checksum(b""))
         if stored[:size] != _checksum(stored[size:]):
             return None
         catalogue = msgspec.msgpack.decode(stored[size:], type=cls)

@@ -47,17 +47,18 @@ class Expert:
             self.digest,
         )
 
-    def expertise(self, keys: Iterable[str]) -> dict[str, Row]:
-        """In these topics, and in the stated skills."""
-        papers = self._resume.topics
-        weights: dict[str, Row] = {key: (papers[key],) for key in keys if key in papers}
-        for key in self.skills:
-            weights[key] = (papers.get(key, 0) + STATED_SKILL_WEIGHT,)
-        return weights
-
     def ties(self, others: Iterable[str], latest_year: int) -> dict[str, Row]:
         joint = self._resume.joint
         return {other: _tie(tuple(joint[other]), latest_year) for other in others if other in joint}
+
+
+def expertise(resume: Resume, edit: Edit, keys: Iterable[str]) -> dict[str, Row]:
+    """In these topics, and in the stated skills."""
+    papers = resume.topics
+    weights: dict[str, Row] = {key: (papers[key],) for key in keys if key in papers}
+    for key in _stated(resume, edit)[0]:
+        weights[key] = (papers.get(key, 0) + STATED_SKILL_WEIGHT,)
+    return weights
 
 
 def digest(*content: object) -> str:

@@ -4,28 +4,25 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from functools import cache, lru_cache
 from itertools import chain, count
+from operator import attrgetter
 
 import msgspec
 
 from convene.progress import progress, track
 from convene.records import Author, Profile
-from convene.ties import MAX_TIE_AUTHORS
 from convene.works import Work
 from etl.identity import block_of, likely_duplicates
 from etl.network import topics
 from etl.network.catalogue import tally
-from etl.network.experts import Expert, digest
+from etl.network.experts import Expert, digest, expertise
 from etl.network.model import Edit, State
 from etl.network.papers import combined
-from etl.network.resumes import Resume, Seats, seats_by_expert
+from etl.network.resumes import Resume, seats_by_expert, topics_and_partners
 from etl.network.storage import dossier_row
 from etl.network.workspace import Workspace
 from graph import tables
 from graph.tables import Nodes, Row, Rows
 from graph.works import profile
-
-Reach = tuple[Iterable[str], Iterable[str]]
-"""The topics and the co-authors whose links to an expert may have changed."""
 
 _UNEDITED = Edit()
 _decode_resume = msgspec.msgpack.Decoder(Resume).decode
@@ -81,13 +78,16 @@ class _Side:
             if id in ids:
                 self.graph.add_node(tables.DOSSIER, id, dossier_row(group))
 
-    def add_expert(self, id: str, resume: Resume, within: Reach | None) -> None:
+    def add_expert(self, id: str, resume: Resume, keys: Iterable[str], others: Iterable[str] | None) -> None:
+        """With their links to these topics and people. Without `others`, nothing but their expertise."""
         if not resume.signatures:
             return
-        graph, expert = self.graph, Expert(id, resume, self.state.corrections.edits.get(id, _UNEDITED))
-        keys, others = within or (resume.topics, resume.joint)
+        graph, edit = self.graph, self.state.corrections.edits.get(id, _UNEDITED)
+        graph.add_links(tables.HAS_EXPERTISE, id, expertise(resume, edit, keys))
+        if others is None:
+            return
+        expert = Expert(id, resume, edit)
         graph.add_node(tables.EXPERT, id, expert.row())
-        graph.add_links(tables.HAS_EXPERTISE, id, expert.expertise(keys))
         graph.add_links(tables.COAUTHORED, id, expert.ties(others, self.latest_year))
         self.people[id] = Author(expert.name, id, expert.orcid, sorted(expert.organizations))
         if expert.organizations:
@@ -125,29 +125,27 @@ def _count_years(years: dict[int, int], old: _Side, new: _Side) -> None:
 
 
 def _sum_up_people(workspace: Workspace, changed: Collection[str], old: _Side, new: _Side) -> None:
+    """Most people whom a change reaches only have a paper whose topics have shifted."""
     resumes = workspace.catalogue.resumes
     gone, come = (seats_by_expert(w for id, w in side.state.works.items() if id in changed) for side in (old, new))
-    # A new year ages every tie.
-    redone = resumes.keys() | workspace.corrected if old.latest_year != new.latest_year else workspace.corrected
+    recast = workspace.changed_works(attrgetter("authors", "experts", "year", "profile"))
+    # Stated skills weigh on topics that no changed paper has, and a new year ages every tie.
+    redone = workspace.corrected.union(
+        (work.experts[0] for work in recast if work.profile), resumes if old.latest_year != new.latest_year else ()
+    )
+    personal = redone.union(chain.from_iterable(work.experts for work in recast))
     for id in track(dict.fromkeys([*come, *gone, *redone]), "Summing up people"):
         lost, gained = gone.get(id, []), come.get(id, [])
         resume = _decode_resume(resumes[id]) if id in resumes else Resume()
-        within = _reach(lost + gained) if id in resumes and id not in redone else None
-        old.add_expert(id, resume, within)
+        is_whole = id in redone or id not in resumes
+        keys, others = (resume.topics, resume.joint) if is_whole else topics_and_partners(lost + gained)
+        old.add_expert(id, resume, keys, others if id in personal else None)
         resume.count(lost, -1)
         resume.count(gained, 1)
-        new.add_expert(id, resume, within)
+        new.add_expert(id, resume, keys, others if id in personal else None)
         resumes[id] = msgspec.Raw(msgspec.msgpack.encode(resume))
         if not resume.signatures:
             del resumes[id]
-
-
-def _reach(seats: Seats) -> Reach | None:
-    """None stands for everything, since a roster row also changes the weight of topics that it does not name."""
-    if any(work.profile for work, _ in seats):
-        return None
-    teams = (work.experts for work, _ in seats if len(work.experts) <= MAX_TIE_AUTHORS)
-    return {key for work, _ in seats for key in work.topics}, set(chain.from_iterable(teams))
 
 
 def _name_nodes(workspace: Workspace, old: _Side, new: _Side) -> None:

@@ -68,3 +68,8 @@ def seats_by_expert(works: Iterable[Work]) -> dict[str, Seats]:
         for place, id in enumerate(work.experts):
             seats[id].append((work, place))
     return seats
+
+
+def topics_and_partners(seats: Seats) -> tuple[Iterable[str], Iterable[str]]:
+    teams = (work.experts for work, _ in seats if len(work.experts) <= MAX_TIE_AUTHORS)
+    return {key for work, _ in seats for key in work.topics}, {id for team in teams for id in team}

@@ -6,7 +6,8 @@ import pytest
 
 from convene.errors import ConveneError, InvalidInputError, NotFoundError, UnavailableError
 from convene.records import Rejected
-from etl.openalex import ATTEMPTS, OpenAlex, Query
+from etl.openalex import Query
+from etl.openalex.client import ATTEMPTS, OpenAlex
 from tests.etl.fake_openalex import BUDGET_SPENT, FakeOpenAlex, work
 from tests.etl.loopback import HANG_UP, Reply
 

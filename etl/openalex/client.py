@@ -18,6 +18,7 @@ from convene.errors import ConveneError, InvalidInputError, NotFoundError, Unava
 from convene.phrases import phrase_key
 from convene.progress import progress
 from convene.records import Record, Rejected
+from etl.openalex import Query
 from etl.readers.entries import Entry, Fault, checked
 from etl.readers.openalex import Work, short_id
 from etl.readers.text import orcid_in
@@ -38,17 +39,6 @@ _ROR = re.compile(r"(?:https?://)?(?:ror\.org/)?(0[a-z\d]{6}\d\d)")
 
 # httpx logs the address of each request, and OpenAlex takes the key in the address.
 logging.getLogger("httpx").addFilter(lambda entry: "api_key=" not in entry.getMessage())
-
-
-class Query(Struct, frozen=True, omit_defaults=True):
-    """Works that meet all of these. The first three take a name or an OpenAlex id, and a ROR id or an ORCID."""
-
-    institution: str = ""
-    author: str = ""
-    topic: str = ""
-    search: str = ""
-    since: int | None = None
-    """The first year of publication."""
 
 
 class _Meta(Struct):
