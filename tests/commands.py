@@ -36,7 +36,7 @@ def serve(settings, log, *options):
         try:
             addresses = json.loads(process.stdout.readline() or "null")
             assert addresses, log.read_text()
-            with AdminClient(addresses["grpc"], token=ADMIN_TOKEN) as client:
+            with AdminClient(addresses["grpc"], timeout=600, token=ADMIN_TOKEN) as client:
                 yield SimpleNamespace(client=client, settings=settings, pid=process.pid, log=log, **addresses)
             assert process.poll() is None, log.read_text()
             process.terminate()

@@ -26,6 +26,13 @@ def pytest_addoption(parser):
     parser.addoption("--soak-seconds", type=int, default=0, help="run the soak test for this long")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that share slow fixtures run in one worker: those of a file, and those of the faults' one home."""
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group("one home" if "one_home" in item.fixturenames else str(item.path)))
+
+
 def docker_answers():
     import docker
 
@@ -47,7 +54,7 @@ def neo4j_server(tmp_path_factory):
     """Settings that name the shared server: a container where Docker answers, and a managed one elsewhere."""
     base = own_home(tmp_path_factory.mktemp("neo4j"))
     if kept_home := os.environ.get("CONVENE_TEST_HOME"):  # Its server stays up for the next run.
-        base = own_home(Path(kept_home).expanduser())
+        base = own_home(Path(kept_home).expanduser() / os.environ.get("PYTEST_XDIST_WORKER", ""))
         server = ManagedServer(base)
         yield replace(base, neo4j_uri=server.start().uri, neo4j_password=server.auth[1])
     elif docker_answers():
