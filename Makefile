@@ -2,13 +2,19 @@
 BIN := .venv/bin
 STUBS := .
 
-.PHONY: demo test lint stubs
+# Without it, every process would compile all of its imports.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: demo test faults lint stubs
 
 demo: .venv/ready
 	$(BIN)/convene demo
 
 test: .venv/ready
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses=2 --dist=loadgroup
+
+faults: .venv/ready
+	$(BIN)/pytest tests/faults --kill-points=8 --soak-seconds=600 -rP
 
 lint: .venv/ready
 	$(BIN)/ruff check .

@@ -1,4 +1,4 @@
-"""Saves a network to a file, and brings it back. See docs/running.md.
+"""Saves a network to a file, and brings it back. See docs/recovery.md.
 
 The graph is a function of its entries and the user's decisions, so a backup holds those, and a restore derives the
 graph as any load does: whole or not at all, on any Neo4j.
@@ -94,7 +94,7 @@ def _replace_network(workspace: Workspace, entries: list[Entry], decisions: Deci
     workspace.wants_new_store = not _is_empty(workspace) and bulk.holds_only_ours(workspace.database)
     if workspace.wants_new_store:
         workspace.start_over()
-    workspace.open(workspace.find_all())
+    workspace.open_all()
     workspace.corrected |= {id for work in workspace.before.works.values() for id in work.experts}
     _adopt(_decisions(workspace), decisions)
     papers.regroup(workspace, {entry.key: entry for entry in entries})
