@@ -11,7 +11,7 @@ from convene.settings import Settings
 from etl.identity import block_of, compatible, is_native
 from etl.network import changing, papers
 from etl.network.erasure import Erased, authors_of, without
-from etl.network.model import Edit, Entry, Work
+from etl.network.model import Edit, Entry, Outline
 from etl.network.people import seat_keys
 from etl.network.workspace import Workspace
 from etl.readers.entries import MAX_ID_CHARACTERS, are_usable_ids
@@ -106,7 +106,7 @@ def forget(database: Database, settings: Settings, id: str) -> None:
         workspace.wants_new_store = bulk.holds_only_ours(database)
 
 
-def _seats(workspace: Workspace, id: str) -> Iterator[tuple[Work, int]]:
+def _seats(workspace: Workspace, id: str) -> Iterator[tuple[Outline, int]]:
     if not people.exists(workspace.database, id):
         raise people.unknown(workspace.database, id)
     workspace.find_people([id])
@@ -161,7 +161,7 @@ def _unused_id(workspace: Workspace, id: str) -> str:
     return new
 
 
-def _counterpart(work: Work, place: int, entry: Entry) -> Author | None:
+def _counterpart(work: Outline, place: int, entry: Entry) -> Author | None:
     """The same author in one of the paper's sources, which may spell the name another way."""
     author = work.authors[place]
     others = work.authors[:place] + work.authors[place + 1 :]

@@ -174,7 +174,7 @@ def _clear_demo(workspace: Workspace, fresh: list[Entry]) -> bool:
     """Fictional people must not turn up in real teams. They stay for records that name them."""
     if workspace.catalogue.sources() != {DEMO_SOURCE}:
         return False
-    workspace.open(workspace.find_all())
+    workspace.open_all()
     fictional = {id for work in workspace.before.works.values() for id in work.experts}
     if any(author.id in fictional for entry in fresh for author in authors_of(entry.item)):
         return False

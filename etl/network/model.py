@@ -1,4 +1,4 @@
-"""What is stored beside the graph. A dossier is the entries about one piece of work, with the `Work` made from them."""
+"""What the graph is derived from. A dossier is the entries about one piece of work, and an outline is made of them."""
 
 from typing import NamedTuple
 
@@ -28,7 +28,7 @@ class Entry(Struct, omit_defaults=True):
         return self.source, item_id(self.item)
 
 
-class Work(Struct, omit_defaults=True):
+class Outline(Struct, omit_defaults=True):
     """All that a paper or a roster row adds to its people, without its text."""
 
     id: str
@@ -72,7 +72,7 @@ class Corrections(Struct):
 class State(NamedTuple):
     """The loaded part of the network, as it is stored or as it will be."""
 
-    works: dict[str, Work]
+    works: dict[str, Outline]
     entries: dict[str, list[Entry]]
     corrections: Corrections
 

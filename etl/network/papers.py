@@ -13,7 +13,7 @@ from xxhash import xxh3_64_hexdigest
 from convene.records import Author, Profile, Record
 from etl.identity import block_of, compatible, is_native
 from etl.network.catalogue import marks
-from etl.network.model import UNNAMED_SOURCE, Entry, Work
+from etl.network.model import UNNAMED_SOURCE, Entry, Outline
 from etl.network.workspace import Workspace
 
 _NOT_LETTERS = (string.punctuation + string.whitespace).encode()
@@ -209,12 +209,12 @@ def _free_id(entry: Entry, taken: Collection[str]) -> str:
     return f"{id}@{source}" if id in taken else id
 
 
-def work_of(id: str, group: Group, stored: Work | None = None) -> Work:
+def work_of(id: str, group: Group, stored: Outline | None = None) -> Outline:
     """Its topics and the experts of authors without an id are settled later."""
     item = combined(group)
     if isinstance(item, Profile):
-        work = Work(id, [item.person], [item.person.id], profile=item)
+        work = Outline(id, [item.person], [item.person.id], profile=item)
     else:
         aliases = sorted({entry.key[1] for entry in group} - {id})
-        work = Work(id, item.authors, [intern(author.id) for author in item.authors], aliases, item.year)
+        work = Outline(id, item.authors, [intern(author.id) for author in item.authors], aliases, item.year)
     return replace(work, experts=stored.experts) if stored and stored.authors == work.authors else work

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from convene.records import Author
 from etl.identity import Mention, block_of, is_native, resolve
-from etl.network.model import Work
+from etl.network.model import Outline
 from etl.network.workspace import Workspace
 
 Seat = tuple[str, int]
@@ -50,7 +50,7 @@ def handles_of(author: Author, pin: str = "") -> list[str]:
     return [f"name {block_of(author)}", *filter(None, ids)]
 
 
-def pins_of(work: Work, pins: dict[str, str]) -> list[str]:
+def pins_of(work: Outline, pins: dict[str, str]) -> list[str]:
     """The expert whom the user chose for each author, if any."""
     if not pins:
         return [""] * len(work.authors)
@@ -60,7 +60,7 @@ def pins_of(work: Work, pins: dict[str, str]) -> list[str]:
     ]
 
 
-def seat_keys(work: Work) -> Iterator[list[str]]:
+def seat_keys(work: Outline) -> Iterator[list[str]]:
     """Names each authorship in ways that outlast a new spelling, a new co-author or a second source of the paper."""
     seen: Counter[str] = Counter()
     for author in work.authors:
@@ -68,7 +68,7 @@ def seat_keys(work: Work) -> Iterator[list[str]]:
         yield [f"{id}\t{block}\t{seen[block]}" for id in (work.id, *work.aliases)]
 
 
-def _with_changed_people(workspace: Workspace) -> list[Work]:
+def _with_changed_people(workspace: Workspace) -> list[Outline]:
     changed = workspace.changed_works(attrgetter("authors", "year", "aliases"))
     if workspace.corrected:
         workspace.find_people(workspace.corrected)

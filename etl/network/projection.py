@@ -1,36 +1,29 @@
 """Turns the changed part of a workspace into rows of the graph: as they are stored, and as they should be."""
 
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator
-from functools import cache, lru_cache
-from itertools import chain, count
+from collections import Counter
+from collections.abc import Collection, Iterator
+from functools import cache
+from itertools import chain
 from operator import attrgetter
 
 import msgspec
 
 from convene.progress import progress, track
-from convene.records import Author, Profile
 from convene.works import Work
-from etl.identity import block_of, likely_duplicates
-from etl.network import topics
+from etl.identity import block_of
 from etl.network.catalogue import tally
-from etl.network.experts import Expert, digest, expertise
-from etl.network.model import Edit, State
-from etl.network.papers import combined
 from etl.network.resumes import Resume, seats_by_expert, topics_and_partners
-from etl.network.storage import dossier_row
+from etl.network.side import Side
 from etl.network.workspace import Workspace
 from graph import tables
-from graph.tables import Nodes, Row, Rows
-from graph.works import profile
+from graph.tables import Rows
 
-_UNEDITED = Edit()
 _decode_resume = msgspec.msgpack.Decoder(Resume).decode
 
 
 def project(workspace: Workspace, before: Rows, after: Rows) -> tuple[Iterator[Work], list[str]]:
     """Returns the works that the search index must take in, in the order of their ids, and those it must drop."""
-    old, new = _Side(workspace.before, before), _Side(workspace.after, after)
+    old, new = Side(workspace.before, before), Side(workspace.after, after)
     _count_years(workspace.catalogue.years, old, new)
     retold = {id for id, group in new.state.entries.items() if group != old.state.entries.get(id)}
     retold |= old.state.entries.keys() - new.state.entries.keys()
@@ -45,76 +38,7 @@ def project(workspace: Workspace, before: Rows, after: Rows) -> tuple[Iterator[W
     return _for_index(workspace, old, new)
 
 
-class _Side:
-    def __init__(self, state: State, graph: Rows) -> None:
-        self.state, self.graph = state, graph
-        self.latest_year = 0
-        self.people: dict[str, Author] = {}
-        self.spellings: defaultdict[Nodes, list[dict[str, str]]] = defaultdict(list)
-        """For each use of some Expertise, Venue or Organization, their keys and spellings."""
-        self.searchable: dict[str, Work] = {}
-        """A paper's venue and skills stand as keys."""
-
-    def add_papers(self, ids: Collection[str]) -> None:
-        graph = self.graph
-        for id, group in self.state.entries.items():
-            if id not in ids or isinstance(record := combined(group), Profile):
-                continue
-            work, labels = self.state.works[id], topics.labels_of(group)
-            title, abstract, year = record.title, record.abstract, record.year
-            team, skills, venues = work.team, list(work.topics), _venue(record.venue)
-            version = digest(title, abstract, year, record.venue, team, skills)
-            row = (title or None, abstract or None, year, record.doi or None, labels and labels.model, version)
-            graph.add_node(tables.PAPER, id, row)
-            graph.add_links(tables.AUTHORED, id, _numbered(team))
-            graph.add_links(tables.REQUIRES, id, _numbered(skills))
-            graph.add_links(tables.PUBLISHED_IN, id, dict.fromkeys(venues, ()))
-            self.spellings[tables.EXPERTISE].append(work.topics)
-            self.spellings[tables.VENUE].append(venues)
-            self.searchable[id] = Work(id, version, title, abstract, year, "".join(venues), team, skills)
-
-    def add_dossiers(self, ids: Collection[str]) -> None:
-        for id, group in self.state.entries.items():
-            if id in ids:
-                self.graph.add_node(tables.DOSSIER, id, dossier_row(group))
-
-    def add_expert(self, id: str, resume: Resume, keys: Iterable[str], others: Iterable[str] | None) -> None:
-        """With their links to these topics and people. Without `others`, nothing but their expertise."""
-        if not resume.signatures:
-            return
-        graph, edit = self.graph, self.state.corrections.edits.get(id, _UNEDITED)
-        graph.add_links(tables.HAS_EXPERTISE, id, expertise(resume, edit, keys))
-        if others is None:
-            return
-        expert = Expert(id, resume, edit)
-        graph.add_node(tables.EXPERT, id, expert.row())
-        graph.add_links(tables.COAUTHORED, id, expert.ties(others, self.latest_year))
-        self.people[id] = Author(expert.name, id, expert.orcid, sorted(expert.organizations))
-        if expert.organizations:
-            graph.add_links(tables.AFFILIATED_WITH, id, expert.affiliations)
-            self.spellings[tables.ORGANIZATION].append(expert.organizations)
-        if expert.digest:
-            self.spellings[tables.EXPERTISE].append(expert.skills)
-            work = profile(id, expert.digest, expert.biography, list(expert.skills.values()))
-            self.searchable[work.id] = work
-
-    def add_duplicates(self, people: list[Author]) -> None:
-        apart = set(self.state.corrections.apart)
-        for first, second, reason in likely_duplicates(people):
-            if (first, second) not in apart:
-                self.graph.add_links(tables.MAYBE_SAME_AS, first, {second: (reason,)})
-
-
-def _numbered(keys: Collection[str]) -> dict[str, Row]:
-    return dict(zip(keys, zip(count(1)), strict=False))
-
-
-@lru_cache(maxsize=1 << 12)
-def _venue(name: str) -> dict[str, str]:
-    return topics.keyed([name])
-
-
-def _count_years(years: dict[int, int], old: _Side, new: _Side) -> None:
+def _count_years(years: dict[int, int], old: Side, new: Side) -> None:
     old.latest_year = max(years, default=0)
     for side, sign in ((old, -1), (new, 1)):
         for year, works in Counter(work.year for work in side.state.works.values() if work.year).items():
@@ -124,7 +48,7 @@ def _count_years(years: dict[int, int], old: _Side, new: _Side) -> None:
         side.graph.add_node(tables.NETWORK, "convene", (side.latest_year or None,))
 
 
-def _sum_up_people(workspace: Workspace, changed: Collection[str], old: _Side, new: _Side) -> None:
+def _sum_up_people(workspace: Workspace, changed: Collection[str], old: Side, new: Side) -> None:
     """Most people whom a change reaches only have a paper whose topics have shifted."""
     resumes = workspace.catalogue.resumes
     gone, come = (seats_by_expert(w for id, w in side.state.works.items() if id in changed) for side in (old, new))
@@ -148,7 +72,7 @@ def _sum_up_people(workspace: Workspace, changed: Collection[str], old: _Side, n
             del resumes[id]
 
 
-def _name_nodes(workspace: Workspace, old: _Side, new: _Side) -> None:
+def _name_nodes(workspace: Workspace, old: Side, new: Side) -> None:
     """Such a node exists while anything uses its key, and bears the commonest spelling."""
     for table in (tables.EXPERTISE, tables.VENUE, tables.ORGANIZATION):
         changes, withdrawn = (Counter(chain.from_iterable(map(dict.items, s.spellings[table]))) for s in (new, old))
@@ -169,7 +93,7 @@ def _name(spellings: dict[str, int]) -> str:
     return max(zip(spellings.values(), spellings, strict=True))[1]
 
 
-def _for_index(workspace: Workspace, old: _Side, new: _Side) -> tuple[Iterator[Work], list[str]]:
+def _for_index(workspace: Workspace, old: Side, new: Side) -> tuple[Iterator[Work], list[str]]:
     spellings = workspace.catalogue.spellings
     skill = cache(lambda key: _name(spellings[tables.EXPERTISE.label][key]))
     venue = cache(lambda key: key and _name(spellings[tables.VENUE.label][key]))
@@ -181,7 +105,7 @@ def _for_index(workspace: Workspace, old: _Side, new: _Side) -> tuple[Iterator[W
     return named, [id for id, work in old.searchable.items() if work != new.searchable.get(id)]
 
 
-def _flag_duplicates(workspace: Workspace, old: _Side, new: _Side) -> None:
+def _flag_duplicates(workspace: Workspace, old: Side, new: Side) -> None:
     changed = [
         person
         for side in (old, new)

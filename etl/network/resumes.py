@@ -8,7 +8,7 @@ from msgspec import Struct
 from convene.records import Profile
 from convene.ties import MAX_TIE_AUTHORS
 from etl.network.catalogue import tally
-from etl.network.model import Work
+from etl.network.model import Outline
 
 UNDATED = 0
 
@@ -16,7 +16,7 @@ Signature = tuple[str, str, str, bool]
 """A name, a family name, an ORCID, and whether a roster gives them."""
 JointPaper = tuple[int, int]
 """Its year and its number of authors."""
-Seats = list[tuple[Work, int]]
+Seats = list[tuple[Outline, int]]
 """Works, each with a place in its list of authors."""
 
 
@@ -62,7 +62,7 @@ class Resume(Struct, array_like=True, gc=False):
                     del self.joint[other]
 
 
-def seats_by_expert(works: Iterable[Work]) -> dict[str, Seats]:
+def seats_by_expert(works: Iterable[Outline]) -> dict[str, Seats]:
     seats = defaultdict(list)
     for work in works:
         for place, id in enumerate(work.experts):

@@ -8,12 +8,12 @@ import msgspec
 from convene.records import Author
 from etl.network.catalogue import Catalogue, Marks, marks
 from etl.network.ledger import Ledger
-from etl.network.model import Corrections, State, Work
+from etl.network.model import Corrections, Outline, State
 from etl.network.storage import stored_entries
 from graph import dossiers
 from graph.database import Database
 
-_decode_work = msgspec.msgpack.Decoder(Work).decode
+_decode_work = msgspec.msgpack.Decoder(Outline).decode
 
 
 class Workspace:
@@ -33,31 +33,24 @@ class Workspace:
 
     def find_people(self, handles: Collection[str]) -> list[str]:
         """Loads the works of these experts, author ids or name blocks, and returns those not loaded before."""
-        return self.find(self._marked("people", marks(handles), known=self.before.works))
-
-    def find_all(self) -> list[str]:
-        return self.find(self.catalogue.cards)
-
-    def find(self, ids: Iterable[str]) -> list[str]:
-        cards, before, after = self.catalogue.cards, self.before.works, self.after.works
-        found = [id for id in ids if id in cards and id not in before]
-        for id in found:
-            before[id] = after[id] = _decode_work(cards[id].work)
-        return found
+        return self._find(self._marked("people", marks(handles), known=self.before.works))
 
     def open(self, ids: Collection[str]) -> None:
         """Loads works with their entries."""
-        self.find(ids)
+        self._find(ids)
         closed = {id for id in ids if id in self.before.works and id not in self.before.entries}
         for id, group in stored_entries(self.database, sorted(closed)):
             self.before.entries[id] = self.after.entries[id] = group
+
+    def open_all(self) -> None:
+        self.open(self.catalogue.cards)
 
     def open_marked(self, field: Marks, any_of: Collection[int]) -> None:
         self.open(self._marked(field, any_of, known=self.before.entries))
 
     def start_over(self) -> None:
         """Makes this a first load of every entry."""
-        self.open(self.catalogue.cards)
+        self.open_all()
         self.before.works.clear()
         self.before.entries.clear()
         self.catalogue = Catalogue()
@@ -70,7 +63,9 @@ class Workspace:
     def namesakes(self, blocks: Collection[str], orcids: Collection[str] = ()) -> list[Author]:
         return dossiers.namesakes(self.database, blocks, orcids) if self.catalogue.cards else []
 
-    def changed_works(self, aspect: Callable[[Work], object] = lambda work: (work, list(work.topics))) -> list[Work]:
+    def changed_works(
+        self, aspect: Callable[[Outline], object] = lambda work: (work, list(work.topics))
+    ) -> list[Outline]:
         """Both versions of each work that differs, in anything or in one aspect."""
         return [
             work
@@ -81,6 +76,13 @@ class Workspace:
 
     def has_opened_everything(self) -> bool:
         return len(self.before.entries) == len(self.catalogue.cards)
+
+    def _find(self, ids: Iterable[str]) -> list[str]:
+        cards, before, after = self.catalogue.cards, self.before.works, self.after.works
+        found = [id for id in ids if id in cards and id not in before]
+        for id in found:
+            before[id] = after[id] = _decode_work(cards[id].work)
+        return found
 
     def _marked(self, field: Marks, any_of: Collection[int], known: Collection[str]) -> list[str]:
         return self.catalogue.marked(field, any_of) if any_of and len(known) < len(self.catalogue.cards) else []
