@@ -14,14 +14,14 @@ class Careers:
     """One entry for each work of each person, grouped by person. Everyone must have a visible work."""
 
     def __init__(self, history: History, experts: Ints) -> None:
-        self._corpus, self.people = history.corpus, len(experts)
-        authored = self._corpus.members.columns
+        self.corpus, self.people = history.corpus, len(experts)
+        authored = self.corpus.members.columns
         cells, owners = spans(authored.indptr, experts)
         seen = history.visible[authored.indices[cells]]
         cells, self.owners = cells[seen], owners[seen]
         self.works, places = authored.indices[cells].astype(int), authored.data[cells]
         self._starts = np.searchsorted(self.owners, np.arange(len(experts)))
-        self.ages, self.sizes = history.ages[self.works], self._corpus.team_sizes[self.works].astype(np.float32)
+        self.ages, self.sizes = history.ages[self.works], self.corpus.team_sizes[self.works].astype(np.float32)
         self.counts = self.total(np.ones_like(self.ages))
         self.is_first = (places == 1).astype(np.float32)
         self.is_last = ((places == self.sizes) & (places > 1)).astype(np.float32)
@@ -47,7 +47,7 @@ class Careers:
     @cached_property
     def _chains(self) -> tuple[Ints, Ints]:
         """Each work's last entry, and each entry's previous one of the same work. From 1, with 0 for none."""
-        return _chains(self.works, len(self._corpus))
+        return _chains(self.works, len(self.corpus))
 
 
 @compiled

@@ -6,84 +6,55 @@ from typing import NamedTuple
 import numpy as np
 
 from convene.ties import MAX_TIE_AUTHORS
-from ml.arrays import Floats, places
+from ml.arrays import Floats, spans
 from ml.careers import Careers
-from ml.dating import age_lifts
+from ml.lexicon import Hits
 from ml.models.vectors import Vectors
 from ml.ranker import Subgraph
-from ml.retrieval import OLDEST_AGE
 
-EDGE_KINDS = 4
-NAMES = {}
+EDGE_KINDS = 5
 
 
 class Features(NamedTuple):
     nodes: Floats
     """Candidates by features."""
     edges: Floats
-    """Kinds by candidates by candidates."""
+    """Kinds by receivers by senders."""
 
 
 def features_of(subgraph: Subgraph, vectors: Vectors) -> Features:
-    c = _Candidates(subgraph, vectors)
-    columns = []
-    for f in (
-        c.nearness,
-        c.vocabulary,
-        c.activity,
-        c.request,
-        c.proposals,
-        c.dating,
-        c.lead,
-        c.dated_terms,
-        c.owning,
-        c.centroid,
-        c.ridge,
-        c.circle,
-    ):
-        start = len(columns)
-        columns += f()
-        NAMES[f.__name__] = list(range(start, len(columns)))
+    people = _Candidates(subgraph)
+    columns = [
+        *people.nearness(),
+        *people.direction(vectors),
+        *people.vocabulary(),
+        *people.activity(),
+        *people.request(),
+    ]
+    for proposal in subgraph.proposals.values():
+        chances = proposal.probabilities.at(subgraph.experts)
+        columns += [np.log(chances + 1e-4), np.sqrt(chances)]
     nodes = np.empty((len(columns), len(subgraph.experts)), np.float32)
     for row, column in zip(nodes, columns, strict=True):
         row[:] = column
-    return Features(nodes.T, c.edges())
+    return Features(nodes.T, people.edges())
 
 
 class _Candidates(Careers):
-    def __init__(self, subgraph: Subgraph, vectors: Vectors) -> None:
-        self.subgraph, self.match, self.vectors = subgraph, (match := subgraph.match), vectors
-        super().__init__(match.history, subgraph.experts)
-        self.corpus = match.history.corpus
-        scaled = [channel.scaled(self.works) for channel in match.channels.values()]
-        self.relevance = np.mean(scaled, axis=0)
-        self.scores = np.stack([self.relevance, *scaled])
+    def __init__(self, subgraph: Subgraph) -> None:
+        self.subgraph, self.match = subgraph, subgraph.match
+        super().__init__(self.match.history, subgraph.experts)
+        scaled = [channel.scaled(self.works) for channel in self.match.channels.values()]
+        self.scores = np.stack([sum(scaled) / len(scaled), *scaled])
+        """The relevance of each entry, and then each channel's."""
         self.soft = np.exp(1.5 * self.scores)
         self.sharp = self.soft**2
         self.freshness = np.exp2(-self.ages / 2)
-        weights = np.exp(match.relevance(match.nearest[:50]))
-        ages = match.history.ages[match.nearest[:50]]
-        mean = float(np.average(ages, weights=weights))
-        self.era = mean, float(np.sqrt(np.average((ages - mean) ** 2, weights=weights)))
-        self.lifts = age_lifts(match)
-        p = np.exp(3 * (self.lifts - self.lifts.max())) * match.history.vintage_shares
-        self.when = p / p.sum()
-        span = np.arange(OLDEST_AGE + 1)
-        self.timely = (np.exp2(-np.abs(span[:, None] - span) / 1.5) @ self.when).astype(np.float32)[
-            match.history.vintages[self.works]
-        ]
-        self.W = np.stack(
-            [np.ones_like(self.ages), self.freshness, self.is_first * np.exp2(-self.ages / 6), self.timely]
-        )
-        self.U = [
-            (hits, self.uses(table, hits.columns, self.W))
-            for table, hits in ((self.corpus.words, match.words), (self.corpus.pairs, match.pairs))
-        ]
-
-    def proposals(self):
-        for proposal in self.subgraph.proposals.values():
-            chances = proposal.probabilities.at(self.subgraph.experts)
-            yield from (np.log(chances + 1e-4), np.sqrt(chances))
+        closest = self.match.nearest[:50]
+        weights, ages = np.exp(self.match.relevance(closest)), self.match.history.ages[closest]
+        self.era = ages @ weights / weights.sum()
+        """How long ago such tasks were done."""
+        self.era_spread = np.sqrt((ages - self.era) ** 2 @ weights / weights.sum())
 
     def nearness(self) -> Iterator[Floats]:
         """How near a candidate's works are to the task, by each channel and then in more detail by all together."""
@@ -94,7 +65,7 @@ class _Candidates(Careers):
         yield from self.total(scores * self.freshness) / self.total(self.freshness + 1e-6)
         yield from self.log_total(soft * self.freshness)
         yield from self.log_total(sharp / np.sqrt(self.sizes))
-        in_era = np.exp(-np.abs(self.ages - self.era[0]) / (1 + self.era[1] / 2))
+        in_era = np.exp(-np.abs(self.ages - self.era) / (1 + self.era_spread / 2))
         for weight in (1, self.is_first, self.is_last, self.is_first * self.freshness, 1 / self.sizes, in_era):
             yield self.log_total(soft[0] * weight)
             yield self.log_total(sharp[0] * weight)
@@ -105,86 +76,39 @@ class _Candidates(Careers):
             yield np.sqrt(self.most(hits.cosine[self.works]))
         venues = self.corpus.venues
         favoured = venues.totals(self.match.nearest, self.match.shares) / (venues.frequencies + 20) * len(self.corpus)
-        starts = venues.rows.indptr[self.works]
-        liking = np.append(favoured, 0)[np.append(venues.rows.indices, -1)[starts]] * (
-            venues.rows.indptr[self.works + 1] > starts
-        )
-        yield np.log(self.total(liking) / self.counts + 0.1)
+        cells, entries = spans(venues.rows.indptr, self.works)
+        liking = np.bincount(self.owners[entries], favoured[venues.rows.indices[cells]], self.people)
+        yield np.log(liking / self.counts + 0.1)
 
-    def _usage(self, kind):
-        counts = self.total(self.W[kind])
-        for hits, uses in self.U:
-            uses = uses[kind]
-            yield hits.rarity / (hits.rarity.sum() + 1e-6) @ uses.clip(max=1)
-            yield np.log1p(hits.rarity**2 @ np.log1p(uses) / 20)
-            surprise = uses * np.exp(hits.rarity)[:, None]
-            for prior_works in (2, 20):
-                lift = np.log((surprise + prior_works) / (counts + prior_works))
-                yield lift.sum(axis=0) / np.sqrt(len(lift) + 1)
-            yield np.log1p((lift.clip(min=0) ** 2).sum(axis=0))
-
-    def vocabulary(self) -> Iterator[Floats]:
-        """How much of the task's wording a candidate has used, across all of their works."""
-        yield from self._usage(0)
-        yield from self._usage(1)
-
-    def lead(self):
-        yield from self._usage(2)
-
-    def dated_terms(self):
-        yield from self._usage(3)
-
-    def owning(self):
-        for hits, uses in self.U:
-            u = uses[0]
-            df = (len(self.corpus) * np.exp(-hits.rarity))[:, None]
-            share = u / (df + 1)
-            habit = (u - 1).clip(min=0) / (df + 2)
-            top = habit[:, : self.subgraph.pool_size].max(axis=1)
-            for x in (share, habit):
-                yield np.log(hits.counts @ x + 0.02)
-                yield np.sqrt(x.max(axis=0, initial=0))
-            yield np.log((top * np.sqrt(hits.counts)) @ u.clip(max=1) + 0.02)
-            yield np.log1p(((hits.counts - 1) * hits.rarity) @ u.clip(max=1))
-            yield np.log1p((np.sqrt(hits.counts) * hits.rarity) @ (u / (self.counts + 2)))
-
-    def dating(self):
-        v = self.match.history.vintages[self.works]
-        span = np.arange(OLDEST_AGE + 1)
-        yield self.log_total(self.timely)
-        yield self.most(self.timely)
-        yield self.log_total(self.when[v])
-        for x in (self.soft[0], self.sharp[0], self.soft[-1]):
-            yield self.log_total(x * self.timely)
-        yield np.cumsum(self.when)[self.most(v)]
-        yield np.cumsum(self.when[::-1])[::-1][-self.most(-v.astype(int))]
-        yield from (*self.lifts[:3], self.when[0], self.when[:2].sum(), np.log1p(self.when @ span))
-
-    def centroid(self):
+    def direction(self, vectors: Vectors) -> Iterator[Floats]:
+        """Whether a candidate's recent works, and their near ones, point at the task when taken together."""
         for weights in (np.exp2(-self.ages / 4), self.soft[0]):
-            sums = self.vectors.sums(self, weights)
+            sums = vectors.sums(self, weights)
             lengths = np.linalg.norm(sums, axis=1) + 1e-6
             yield sums @ self.match.vector / lengths
             yield lengths / (self.total(weights) + 1e-6)
 
-    def ridge(self):
-        works = np.sort(self.match.nearest[:150])
-        v = self.vectors[works]
-        alpha = np.linalg.solve(v @ v.T + np.eye(len(v), dtype=np.float32), v @ self.match.vector)
-        a = np.append(alpha, 0)[places(works, self.works)] * 10
-        yield from (self.total(a), self.total(a.clip(min=0)), self.most(a), self.total(a * self.freshness))
+    def vocabulary(self) -> Iterator[Floats]:
+        """What a candidate has made of the task's terms, across all of their works and lately."""
+        weights = np.stack([np.ones_like(self.freshness), self.freshness])
+        for table, hits in ((self.corpus.words, self.match.words), (self.corpus.pairs, self.match.pairs)):
+            ever, lately = self.uses(table, hits.columns, weights)
+            yield from _usage(hits, ever, self.counts)
+            yield from _usage(hits, lately, self.total(self.freshness))
+            yield from self._ownership(hits, ever, lately)
 
-    def circle(self):
-        fresh = self.freshness
-        yield self.log_total(fresh * (self.sizes - 1))
-        for years in (0, 2):
-            recent = self.ages <= years
-            yield np.log1p(self.total(recent * self.is_first))
-            yield np.log1p(self.total(recent * self.is_last))
-            yield self.log_total(recent * self.soft[0])
-            yield self.most(np.where(recent, self.relevance, -2))
-        yield np.log1p(-self.most(-np.where(self.is_first, self.ages, 20)))
-        yield np.log1p(self.total(np.append(True, np.ones(len(self.ages) - 1, bool)) / self.sizes))
+    def _ownership(self, hits: Hits, ever: Floats, lately: Floats) -> Iterator[Floats]:
+        """A term that mostly one group uses, such as the name of its corpus or method, points at that group."""
+        share = 1 / (hits.frequencies[:, None] + np.float32(1))
+        has_used, habit = np.minimum(ever, 1), np.maximum(ever - 1, 0) / (hits.frequencies[:, None] + np.float32(2))
+        for claims in (ever * share, lately * share, habit):
+            yield np.log(hits.counts @ claims + 0.02)
+            yield np.sqrt(claims.max(axis=0, initial=0))
+        ownedness = habit[:, : self.subgraph.pool_size].max(axis=1) * np.sqrt(hits.counts)
+        yield np.log(ownedness @ has_used + 0.02)
+        yield np.log(ownedness @ np.minimum(lately, 1) + 0.02)
+        yield np.log1p((hits.counts - 1) * hits.rarity @ has_used)
+        yield np.log1p(np.sqrt(hits.counts) * hits.rarity @ ever / (self.counts + 2))
 
     def activity(self) -> Iterator[Floats]:
         yield np.log(self.counts)
@@ -192,7 +116,7 @@ class _Candidates(Careers):
             yield np.log1p(self.total((self.ages <= years).astype(np.float32)))
         latest, earliest = -self.most(-self.ages), self.most(self.ages)
         yield from np.log1p([latest, earliest])
-        yield from np.arcsinh([latest - self.era[0], earliest - self.era[0]])
+        yield from np.arcsinh([latest - self.era, earliest - self.era])
         for trait in (self.is_first, self.is_last, np.log(self.sizes)):
             yield self.total(trait * self.freshness) / self.total(self.freshness + 1e-6)
         yield self.total(self.corpus.is_profile[self.works].astype(np.float32))
@@ -201,16 +125,28 @@ class _Candidates(Careers):
         """The same for all candidates: how long, how well matched and how topical the task is."""
         match, history = self.match, self.match.history
         closest = [match.channels[channel].highest for channel in ("words", "pairs")]
-        yield from np.log1p([len(match.words.columns), *self.era, match.usual_size, *closest, match.shares.max()])
+        era = self.era, self.era_spread
+        yield from np.log1p([len(match.words.columns), *era, match.usual_size, *closest, match.shares.max()])
         for years in (0, 2):
-            usual = history.vintage_shares[: years + 1].sum() + 1e-6
+            usual = history.shares_by_age[: years + 1].sum() + 1e-6
             yield np.log((history.ages[match.nearest] <= years).mean() / usual + 0.1)
 
     def edges(self) -> Floats:
-        """Joint papers: how many, how strong a tie, and how near to this task, softly and sharply."""
-        ties = self.subgraph.ties
-        weights = np.stack([self.soft[0] * self.freshness, self.sharp[0] / self.sizes]) * (
-            self.sizes <= MAX_TIE_AUTHORS
-        )
-        edges = np.stack([ties.papers, 3 * ties.strength, *self.joint(weights)]) * (ties.papers > 0)
-        return np.asarray(np.log1p(edges), np.float32)
+        """Joint papers: how many, how strong a tie, how near to this task, and what share of the sender's near work."""
+        ties, weights = self.subgraph.ties, np.stack([self.soft[0] * self.freshness, self.sharp[0]])
+        joint = self.joint(weights * (self.sizes <= MAX_TIE_AUTHORS)) * (ties.papers > 0)
+        edges = np.empty((EDGE_KINDS, self.people, self.people), np.float32)
+        edges[0], edges[1], edges[2] = np.log1p(ties.papers), np.log1p(3 * ties.strength), np.log1p(joint[0])
+        np.multiply(joint, 3 / (self.total(weights)[:, None] + 0.1), out=edges[3:])
+        return edges
+
+
+def _usage(hits: Hits, uses: Floats, works: Floats) -> Iterator[Floats]:
+    """How much of the wording each person has used, and how much more often than chance would have it."""
+    yield hits.rarity / (hits.rarity.sum() + 1e-6) @ np.minimum(uses, 1)
+    yield np.log1p(hits.rarity**2 @ np.log(uses + 1) / 20)
+    surprise = uses * np.exp(hits.rarity)[:, None]
+    for prior_works in (2, 20):
+        lift = np.log((surprise + prior_works) / (works + prior_works))
+        yield lift.sum(axis=0) / np.sqrt(len(lift) + 1)
+    yield np.log1p((np.maximum(lift, 0) ** 2).sum(axis=0))

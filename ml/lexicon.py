@@ -18,6 +18,8 @@ class Hits(NamedTuple):
 
     columns: Ints
     counts: Floats
+    frequencies: Floats
+    """How many works hold each."""
     rarity: Floats
     unknown: int
     bm25: Floats
@@ -51,8 +53,9 @@ class Lexicon:
             frequencies = matrix.indptr[columns + 1] - matrix.indptr[columns]
         else:
             frequencies, works = _visible_counts(matrix.indptr, matrix.indices, columns, visible), int(visible.sum())
-        counts, columns = repeats[frequencies > 0].astype(np.float32), columns[frequencies > 0]
-        rarity, unknown = _rarity(frequencies[frequencies > 0], works), len(terms) - len(columns)
+        seen = frequencies > 0
+        counts, columns, frequencies = repeats[seen].astype(np.float32), columns[seen], frequencies[seen]
+        rarity, unknown = _rarity(frequencies, works), len(terms) - len(columns)
         weights = rarity * np.sqrt(counts)
         weights /= np.sqrt(weights @ weights + unknown * _rarity(np.ones(1, int), len(self._norms))[0] ** 2) + 1e-9
         scores = np.zeros((2, len(self._norms)), np.float32)
@@ -61,7 +64,7 @@ class Lexicon:
         scores[1] /= self._norms
         if visible is not None:
             scores *= visible
-        return Hits(columns, counts, rarity, unknown, *scores)
+        return Hits(columns, counts, frequencies.astype(np.float32), rarity, unknown, *scores)
 
 
 def _rarity(frequencies: Ints, works: int) -> Floats:

@@ -20,7 +20,6 @@ LEAST_COSINE = 0.07
 LIST_SEPARATOR = re.compile(r"[.,;\n]| and ")
 VOTE_SHARPNESS = 2.0
 VOTE_DECAY_A_YEAR = 0.1
-OLDEST_AGE = 23
 
 
 @dataclass(frozen=True)
@@ -42,14 +41,9 @@ class History:
         return np.where(years == UNDATED, UNDATED_AGE_YEARS, ages).astype(np.float32)
 
     @cached_property
-    def vintages(self) -> Ints:
-        """Ages up to OLDEST_AGE, and one more than that for a hidden work."""
-        return np.where(self.visible, self.ages.clip(0, OLDEST_AGE), OLDEST_AGE + 1).astype(np.uint8)
-
-    @cached_property
-    def vintage_shares(self) -> Floats:
-        counts = np.bincount(self.vintages, minlength=OLDEST_AGE + 2)[:-1]
-        return np.asarray(counts / counts.sum(), np.float32)
+    def shares_by_age(self) -> Floats:
+        counts = np.bincount(self.ages[self.visible].astype(int))
+        return np.asarray(counts / counts.sum())
 
 
 class Channel:

@@ -35,7 +35,7 @@ class Recipe:
 def recipe_for(quick: bool, has_gpu: bool, t5: str = "small") -> Recipe:
     t5 = T5_SIZES.get(t5, t5)
     if quick:
-        return Recipe("quick", 20, 900, 10_000, 4)
+        return Recipe("quick", 30, 700, 10_000, 4)
     if has_gpu:
-        return Recipe("gpu", 30, 6000, 30_000, 8, Writing(t5, None, True, 320, 16, 8, 16_000, 6))
-    return Recipe("cpu", 20, 1500, 9000, 4, Writing(t5, 2, False, 128, 4, 6, 1500, 3))
+        return Recipe("gpu", 30, 4000, 30_000, 8, Writing(t5, None, True, 320, 16, 8, 16_000, 6))
+    return Recipe("cpu", 30, 1000, 9000, 4, Writing(t5, 2, False, 128, 4, 6, 1500, 3))

@@ -20,7 +20,7 @@ from ml.training.loop import Lesson, Trainer
 
 
 class Example(NamedTuple):
-    """Held in half precision, with each tie once, because there are tens of thousands."""
+    """Held in half precision, with a list of ties, because there are tens of thousands."""
 
     nodes: Floats
     pairs: Ints
@@ -41,7 +41,7 @@ def example_of(match: Match, proposals: dict[str, Proposal], vectors: Vectors, m
     experts = pool(match, proposals)
     ties = past_ties(match.history, experts)
     nodes, edges = features_of(Subgraph(match, proposals, experts, len(experts), ties), vectors)
-    firsts, seconds = np.nonzero(np.triu(ties.papers))
+    firsts, seconds = np.nonzero(ties.papers)
     return Example(
         nodes.astype(np.float16),
         np.array([firsts, seconds], np.int16),
@@ -67,7 +67,7 @@ class _Batch(NamedTuple):
         for number, example in enumerate(examples):
             own, (firsts, seconds) = (number, slice(len(example.nodes))), example.pairs
             nodes[own], is_member[own], in_pool[own] = example.nodes, example.is_member, True
-            edges[:, number, firsts, seconds] = edges[:, number, seconds, firsts] = example.edges
+            edges[:, number, firsts, seconds] = example.edges
         sizes = np.array([example.team_size for example in examples], np.float32)
         parts = nodes, edges.swapaxes(0, 1), in_pool, is_member, sizes
         return _Batch(*(torch.as_tensor(part, device=device) for part in parts))
