@@ -49,15 +49,17 @@ def backup(file: Path, as_json: AsJson = False) -> None:
     """Save the records, corrections, erasures, labels, sources and models in one file. Requests go on meanwhile."""
     from etl.backup import save
     from graph.database import connect
+    from ml.checksums import is_whole
 
     settings = Settings.from_environment()
     with connect(settings) as database:
-        header = save(database, settings, file)
-    size = file.stat().st_size
+        header = save(database, settings, file, is_whole)
+    size, has_models = file.stat().st_size, any(name.startswith("models/") for name in header.files)
     if as_json:
-        print_json({"file": file, "records": header.records, "bytes": size})
+        print_json({"file": file, "records": header.records, "models": has_models, "bytes": size})
     else:
-        print(f"Saved {header.records:,} records in {file} ({size / 1e6:,.1f} MB).")
+        models = "the models" if has_models else "no models"
+        print(f"Saved {header.records:,} records and {models} in {file} ({size / 1e6:,.1f} MB).")
 
 
 @db.command()

@@ -68,7 +68,7 @@ def _models(settings: Settings) -> dict[str, Any] | None:
     except ConveneError as error:
         return {"error": str(error)}
     shown = ("trained_at", "recipe", "t5", "works", "validation")
-    return manifest and {field: msgspec.to_builtins(getattr(manifest, field)) for field in shown}
+    return {field: msgspec.to_builtins(getattr(manifest, field)) for field in shown} if manifest else None
 
 
 def _in_words(models: dict[str, Any] | None) -> str:

@@ -4,7 +4,7 @@ The graph is a function of its entries and the user's decisions, so a backup hol
 graph as any load does: whole or not at all, on any Neo4j.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import starmap, zip_longest
 from operator import eq
 from pathlib import Path
@@ -34,11 +34,13 @@ SHELVES = ("readings", "models")
 """What takes long to make again. The models come last, so a home that has them has the rest."""
 
 
-def save(database: Database, settings: Settings, path: Path) -> Header:
+def save(database: Database, settings: Settings, path: Path, is_whole: Callable[[Path], bool]) -> Header:
+    """Leaves out models that are not whole, which must not keep the records from being saved."""
     with changing(database, settings) as workspace:  # Keeps changes out, and finishes one that was interrupted.
         if _is_empty(workspace):
             raise ConveneError(f"The network in {settings.home} is empty, so nothing was saved. Check CONVENE_HOME.")
-        return archive.write(path, _stored_entries(database), _decisions(workspace), _shelves(settings))
+        shelves = [shelf for shelf in _shelves(settings) if _holds(shelf, is_whole)]
+        return archive.write(path, _stored_entries(database), _decisions(workspace), shelves)
 
 
 def restore(database: Database, settings: Settings, backup: Archive, may_replace: bool) -> int:
@@ -62,6 +64,11 @@ def restore(database: Database, settings: Settings, backup: Archive, may_replace
 
 def _shelves(settings: Settings) -> list[Shelf]:
     return [Shelf(settings.home / name) for name in SHELVES]
+
+
+def _holds(shelf: Shelf, is_whole: Callable[[Path], bool]) -> bool:
+    with shelf.lock():
+        return (folder := shelf.current()) is not None and is_whole(folder)
 
 
 def _decisions(workspace: Workspace) -> Decisions:

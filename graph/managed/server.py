@@ -13,20 +13,16 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
-import psutil
-
 from convene.errors import DISK_IS_FULL, UnavailableError
 from convene.settings import Settings
 from graph import browser
-from graph.managed import jars, password
+from graph.managed import jars, java, password
 from graph.managed.configuration import HOST, java_command, neo4j_conf
+from graph.managed.store import Store
 
 START_SECONDS = 300
-STOP_SECONDS = 60
-POLL_SECONDS = 0.05
 LEAST_FREE_BYTES = 20 * 2**20
 PANIC = re.compile("Could not append transaction|Failed to apply transaction|needs to be restarted")
-JAVA_FAILURE = re.compile(r"(?:Exception|Error): | ERROR ")
 
 
 @dataclass(frozen=True)
@@ -54,11 +50,7 @@ class ManagedServer:
         self._wanted = self.folder / "wanted"  # From a start until it is stopped on purpose.
         self._log = self.folder / "console.log"
         self._data = self.folder / "data"
-        self._store = self._data / "databases" / "neo4j"
-        self._next_store = self.folder / "next-store"
-        self._scratch = self.folder / "scratch"
-        self._store_unfinished = self.folder / "store-unfinished"
-        # A process id alone proves nothing: ids are reused, and a home can be copied.
+        self._store, self._scratch = Store(self.folder), self.folder / "scratch"
         self._server_mark = f"--home-dir={self.folder}"
         self._importer_mark = f"-Djava.io.tmpdir={self._scratch / 'tmp'}"
 
@@ -69,11 +61,11 @@ class ManagedServer:
     @property
     def has_store(self) -> bool:
         """Whether a whole graph, even an empty one, has been made."""
-        return self._next_store.exists() or (self._store.exists() and not self._store_unfinished.exists())
+        return self._store.exists
 
     def running(self) -> State | None:
         state = self._state()
-        return state if state.pid and _is_marked(state.pid, {self._server_mark}) else None
+        return state if state.pid and java.is_marked(state.pid, {self._server_mark}) else None
 
     def start(self) -> State:
         """Returns when the server answers, at once if it already does."""
@@ -131,7 +123,7 @@ class ManagedServer:
         *class_path, browser_jar = jars.fetch(self._settings, jars.pinned())
         browser.install(browser_jar, self.folder)
         command = _java(self.folder, class_path, "org.neo4j.server.CommunityEntryPoint")
-        self._prepare_store()
+        self._store.prepare()
         new_password = None if self.password_file.exists() else password.generate(self._data)
         last = self._state()
         state = State(*_free_ports(last.bolt_port, last.http_port))
@@ -147,8 +139,7 @@ class ManagedServer:
             )
         threading.Thread(target=process.wait, daemon=True).start()  # Leaves no zombie under a long-lived parent.
         self._await_start(process)
-        # Neo4j cannot recover a database that it was killed while creating, so only now do they count as made.
-        self._store_unfinished.unlink(missing_ok=True)
+        self._store.count_as_made()
         if new_password:
             _write(self.password_file, new_password)
         self._wanted.touch()
@@ -162,27 +153,18 @@ class ManagedServer:
             while process.returncode is None and time.monotonic() < deadline:
                 if b" Started." in self._log.read_bytes():
                     return
-                time.sleep(POLL_SECONDS)
+                time.sleep(java.POLL_SECONDS)
         process.kill()
-        cause = _root_cause(self._log.read_text(errors="replace"))
+        cause = java.root_cause(self._log.read_text(errors="replace"))
         raise self._failure(f"Neo4j did not start: {cause}. See {self._log}, then try again.")
 
     def _stop(self) -> bool:
         """Also ends and clears away an import whose command was killed."""
         with suppress(OSError):  # A full disk must not keep it running.
             self._save(replace(self._state(), pid=None))
-        pids = [pid for pid in psutil.pids() if _is_marked(pid, {self._server_mark, self._importer_mark})]
-        for pid in pids:
-            with suppress(psutil.NoSuchProcess):
-                process = psutil.Process(pid)
-                process.terminate()
-                deadline = time.monotonic() + STOP_SECONDS
-                while process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1:
-                    if time.monotonic() > deadline:
-                        process.kill()
-                    time.sleep(POLL_SECONDS)
+        was_running = java.end_marked({self._server_mark, self._importer_mark})
         shutil.rmtree(self._scratch, ignore_errors=True)
-        return bool(pids)
+        return was_running
 
     def _build_store(self, arguments: list[str]) -> None:
         """Builds in a scratch home, so that only a whole store is ever named the next one."""
@@ -199,22 +181,11 @@ class ManagedServer:
                 errors="replace",
             )
             if result.returncode:
-                raise self._failure(f"Neo4j's importer failed: {_root_cause(result.stdout)}. The graph is unchanged.")
-            (scratch / self._store.relative_to(self.folder)).rename(self._next_store)
+                cause = java.root_cause(result.stdout)
+                raise self._failure(f"Neo4j's importer failed: {cause}. The graph is unchanged.")
+            self._store.offer(scratch)
         finally:
             shutil.rmtree(scratch)
-
-    def _prepare_store(self) -> None:
-        """Clears a half-made store and adopts an imported one. Safe to repeat after a crash at any point."""
-        if self._store_unfinished.exists():
-            shutil.rmtree(self._store, ignore_errors=True)
-            self._store_unfinished.unlink()
-        if self._next_store.exists():
-            shutil.rmtree(self._store, ignore_errors=True)
-            self._store.parent.mkdir(parents=True, exist_ok=True)
-            self._next_store.rename(self._store)
-        if not self._store.exists():
-            self._store_unfinished.touch()
 
     def _failure(self, message: str) -> UnavailableError:
         """Neo4j has many words for a full disk, and no room to log them."""
@@ -242,13 +213,6 @@ def _write(path: Path, text: str) -> None:
         file.write(text.encode())
 
 
-def _is_marked(pid: int, marks: set[str]) -> bool:
-    try:
-        return not marks.isdisjoint(psutil.Process(pid).cmdline())
-    except psutil.Error:
-        return False
-
-
 def _java(home: Path, class_path: list[Path], main_class: str) -> list[str]:
     temporary = home / "tmp"  # Browser is unpacked here, and a killed server leaves it behind.
     shutil.rmtree(temporary, ignore_errors=True)
@@ -274,9 +238,3 @@ def _free_ports(*preferred: int) -> list[int]:
                 listener = socket.create_server((HOST, 0))
             ports.append(held.enter_context(listener).getsockname()[1])
         return ports
-
-
-def _root_cause(java_output: str) -> str:
-    lines = [line for line in java_output.splitlines() if line.strip() and not line[0].isspace()]
-    causes = [line for line in lines if JAVA_FAILURE.search(line)]
-    return JAVA_FAILURE.split((causes or lines or ["it gave no reason"])[-1])[-1].rstrip(".")

@@ -30,6 +30,10 @@ def whole(database):
     return picture(database), rows(database, LEDGER)
 
 
+def save(database, settings, file):
+    return backup.save(database, settings, file, is_whole=bool)
+
+
 def restore(database, settings, file, may_replace=False):
     with backup.opened(file) as opened:
         return backup.restore(database, settings, opened, may_replace)
@@ -60,7 +64,7 @@ def saved(database, settings, tmp_path):
     corrections.edit(*network, "zebedee", Edit(biography="Quillfeather's life"))
     corrections.forget(*network, "dee")
     publish(settings, "first")
-    backup.save(*network, tmp_path / "backup.zip")
+    save(*network, tmp_path / "backup.zip")
     return tmp_path / "backup.zip"
 
 
@@ -141,11 +145,11 @@ def test_a_backup_is_private_and_replaces_only_another_backup(database, settings
         assert not any(settings.neo4j_password.encode() in opened.read(name) for name in opened.namelist())
     assert stat.S_IMODE(saved.stat().st_mode) == 0o600
     with pytest.raises(InvalidInputError, match="not a backup"):
-        backup.save(database, settings, tmp_path / "listed.jsonl")
+        save(database, settings, tmp_path / "listed.jsonl")
 
-    assert backup.save(database, settings, saved).records == len(ITEMS) + 1
+    assert save(database, settings, saved).records == len(ITEMS) + 1
     wipe(database)
     with pytest.raises(ConveneError, match="is empty"):
-        backup.save(database, settings, saved)
+        save(database, settings, saved)
     restore(database, settings, saved)
     assert "ada" in expert_ids(database)

@@ -48,6 +48,7 @@ def test_damaged_or_newer_models(institute, trained):
 
     cut(manifest)
     assert "damaged" in institute.ask("status")["models"]["error"]
+    assert not institute.ask("db", "backup", institute.folder / "backup.zip")["models"]
     institute.run("person", "edit", INSTITUTE[0].authors[0].id, "--biography=Changes need no models.")
     institute.run("db", "restore", trained.backup, "--replace")
     assert institute.ask("status")["models"]["recipe"] == "quick"

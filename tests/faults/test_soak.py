@@ -55,10 +55,12 @@ def test_no_answer_is_wrong_and_memory_is_flat(request, tmp_path):
     stranger = replace(INSTITUTE[0], title="Zebra stripes", abstract="", skills=[], authors=[Author("Zed", "zed")])
     home.run("ingest", file := write_records(tmp_path / "more", [replace(stranger, id="z")]), "--source=more")
     write_records(file, [replace(stranger, id=f"z{number}") for number in range(5)])
+    home.run("db", "backup", other_models := tmp_path / "backup.zip")
+    home.run("train", "--quick", "--force", "--seed=1")
     states, changes = [right_answers(home)], []
 
     with serve(home.settings, tmp_path / "log") as server, traffic(server.grpc, questions(), CLIENTS) as outcomes:
-        for command in (["refresh"], ["train", "--quick", "--force", "--seed=1"]):
+        for command in (["db", "restore", other_models, "--replace"], ["refresh"]):
             time.sleep(seconds / 10)
             home.run(*command)
             server.client.get_status()  # Returns once the newest index and models are in service.
