@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from typing import Any
 
+from graph.changed import whole
 from graph.database import Database
 from graph.evidence import PAPER, is_latest
 
@@ -88,7 +89,7 @@ def paths(
     database: Database, applicants: Collection[str], people: list[str] | None, since: int
 ) -> list[dict[str, Any]]:
     """The shortest, latest path for each person, applicant and kind of conflict."""
-    return [row.data() for row in database.read(PATHS, applicants=list(applicants), people=people, since=since)]
+    return [whole(row.data()) for row in database.read(PATHS, applicants=list(applicants), people=people, since=since)]
 
 
 def circles(database: Database, ids: Collection[str], since: int) -> list[list[set[str]]]:

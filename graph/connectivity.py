@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from graph.changed import whole
 from graph.database import Database
 from graph.evidence import PAPER
 from graph.lookup import FACT_COLUMNS, Facts, facts_by_id
@@ -19,8 +20,8 @@ def _ties_with(columns: str) -> str:
     CALL (experts) {{
         UNWIND experts AS first
         MATCH (first)-[tie:COAUTHORED]->(second) WHERE second IN experts
-        RETURN [collect(id(first)), collect(id(second)), collect(tie.papers), collect(tie.strength),
-            collect(coalesce(tie.lastYear, 0))] AS ties
+        RETURN [collect(id(first)), collect(id(second)), collect(coalesce(tie.papers, 0)),
+            collect(coalesce(tie.strength, 0.0)), collect(coalesce(tie.lastYear, 0))] AS ties
     }}
     RETURN ids, nodes, ties, columns
     """
@@ -97,4 +98,4 @@ def distances(database: Database, ids: Sequence[str]) -> list[list[int]]:
 
 def path(database: Database, first: str, second: str) -> list[dict[str, Any]]:
     """The links from one person to a different one, each with its latest paper."""
-    return [row.data() for row in database.read(PATH, first=first, second=second)]
+    return [whole(row.data()) for row in database.read(PATH, first=first, second=second)]

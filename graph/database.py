@@ -22,6 +22,7 @@ from neo4j.exceptions import (
 
 from convene.errors import ConveneError, InvalidInputError, UnavailableError
 from convene.settings import Settings
+from graph.changed import NetworkChangedError
 from graph.managed.configuration import HOST
 from graph.managed.server import ManagedServer
 from graph.schema import migrate
@@ -172,6 +173,8 @@ class Database:
         except TransientError as error:
             raise UnavailableError(f"Neo4j cannot do this just now: {error.message} Try again.") from error
         except Neo4jError as error:
+            if error.code == "Neo.ClientError.Statement.EntityNotFound":
+                raise NetworkChangedError from error
             self._stop_if_broken(error)
             raise ConveneError(f"Neo4j refused a query: {error.message}") from error
         except DriverError as error:

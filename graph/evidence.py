@@ -1,9 +1,10 @@
 """The names, titles and affiliations that an answer shows."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 from typing import Any, NamedTuple
 
+from graph.changed import whole
 from graph.database import Database
 
 PAPER = """{
@@ -75,13 +76,9 @@ RETURN team, ties, COLLECT {{
 
 
 class Shown(NamedTuple):
-    id: str
     name: str
     is_available: bool
-    organizations: Sequence[str]
-
-
-REMOVED = Shown("", "", False, ())
+    organizations: list[str]
 
 
 class Details(NamedTuple):
@@ -96,13 +93,14 @@ class Details(NamedTuple):
 
 def details(database: Database, experts: Collection[str], papers: Collection[str], apart: Collection[str]) -> Details:
     """Leaves out whatever is no longer in the network. Go-betweens are found for those who are `apart`."""
-    people, found, middles = database.read(DETAILS, experts=list(experts), papers=list(papers), apart=list(apart))[0]
+    (row,) = database.read(DETAILS, experts=list(experts), papers=list(papers), apart=list(apart))
+    people, found, middles = whole(list(row))
     collaborators: dict[str, set[tuple[str, str]]] = {id: set() for id in apart}
     for middle, name, known in middles:
         for id in known:
             collaborators[id].add((middle, name))
     return Details(
-        {id: Shown(id, name, is_available, sorted(places)) for id, name, is_available, places in people},
+        {id: Shown(name, is_available, sorted(places)) for id, name, is_available, places in people},
         {paper["id"]: paper for paper in found},
         collaborators,
     )
@@ -120,4 +118,4 @@ def _literal(text: str) -> str:
 
 
 def expert(database: Database, id: str, limit: int) -> dict[str, Any] | None:
-    return next((row.data() for row in database.read(EXPERT, id=id, limit=limit)), None)
+    return next((whole(row.data()) for row in database.read(EXPERT, id=id, limit=limit)), None)

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from typing import Any, NamedTuple
 
+from graph.changed import whole
 from graph.database import Database
 from graph.evidence import current_organizations
 
@@ -11,7 +12,7 @@ NAMESAKE = f"""{{
     organizations: {current_organizations("expert", "name")}
 }}"""
 
-KNOWN = "UNWIND $ids AS id MATCH (expert:Expert {id: id}) RETURN collect(id), collect(expert.name)"
+KNOWN = "UNWIND $ids AS id MATCH (expert:Expert {id: id}) RETURN collect([id, expert.name])"
 
 NAMESAKES = f"""
 CALL () {{
@@ -57,22 +58,22 @@ class Facts(NamedTuple):
 
 def names(database: Database, ids: Collection[str]) -> dict[str, str]:
     """Leaves out those who are not in the network."""
-    return dict(zip(*database.read(KNOWN, ids=list(ids))[0], strict=True)) if ids else {}
+    return dict(whole(database.read(KNOWN, ids=list(ids))[0][0])) if ids else {}
 
 
 def namesakes(database: Database, id: str, orcid: str, blocks: list[str]) -> list[tuple[dict[str, Any], list[str]]]:
     """Those with the id, the ORCID or a name block that starts so, each with the ids of their likely duplicates."""
-    return [(person, twins) for person, twins in database.read(NAMESAKES, id=id, orcid=orcid, blocks=blocks)]
+    return [whole((person, twins)) for person, twins in database.read(NAMESAKES, id=id, orcid=orcid, blocks=blocks)]
 
 
 def organizations(database: Database, key: str, text: str) -> dict[str, str]:
     """Names by key: the one with this key, or else the largest few whose names hold the text."""
-    return dict(database.read(ORGANIZATIONS, key=key, text=text)[0][0])
+    return dict(whole(database.read(ORGANIZATIONS, key=key, text=text)[0][0]))
 
 
 def organization_keys(database: Database, keys: list[str]) -> dict[str, str]:
     """These keys, by their organizations' names."""
-    return dict(database.read(ORGANIZATION_NAMES, keys=keys)[0][0])
+    return dict(whole(database.read(ORGANIZATION_NAMES, keys=keys)[0][0]))
 
 
 def facts(database: Database, ids: Collection[str], with_organizations: bool) -> dict[str, Facts]:

@@ -1,17 +1,19 @@
 """The requests that Convene answers. gRPC, the command line and the evaluator all come through here."""
 
+from contextlib import suppress
 from copy import copy
 from typing import NamedTuple, Self
 
 from convene.errors import InvalidInputError
 from convene.v1 import convene_pb2 as pb
 from graph import connectivity, evidence
+from graph.changed import NetworkChangedError
 from ml.ranker import Ranker
 from server import limits
 from server.library import Library
 from server.teams import conflicts, impasse, naming, reviewing
 from server.teams.brief import NO_MATCH, Brief
-from server.teams.details import complete
+from server.teams.details import complete, past_teams
 from server.teams.forming import form
 from server.teams.panels import Assignment
 from server.teams.reasons import Reasons
@@ -53,8 +55,8 @@ class Pipeline:
         if blocked:
             return pb.FormTeamResponse(aspects=response.aspects, note=impasse.note(blocked), impasse=blocked)
         response.teams.extend(map(shortlist.describe, teams))
-        response.past_teams.extend(Reasons(brief).past_teams())
-        complete(brief.database, [member for team in response.teams for member in team.members], response.past_teams)
+        members, past = [member for team in response.teams for member in team.members], Reasons(brief).past()
+        response.past_teams.extend(past_teams(past, complete(self.database, members, past)))
         response.note = shortlist.caution(response.teams[0].members)
         return response
 
@@ -64,10 +66,9 @@ class Pipeline:
         brief = self._brief(pb.FormTeamRequest(**{field: getattr(request, field) for field in shared}))
         response = pb.FindExpertsResponse(aspects=[aspect.name for aspect in brief.ranking.aspects])
         if request.among:
-            _list(brief, brief.by_score(brief.resolve(request.among))[:top], response)
-        # Most often the best are all eligible, which the query for their details shows.
-        elif brief.is_filtered or not _list(brief, brief.leaders(top), response):
-            _list(brief, best_eligible(brief, top), response)
+            response.experts.extend(_described(brief, brief.by_score(brief.resolve(request.among))[:top]))
+        else:
+            response.experts.extend(_best_experts(brief, top))
         if not response.experts:
             response.note = NOBODY_LEFT if brief.ranking.match.is_found else NO_MATCH
         return response
@@ -118,8 +119,16 @@ class Pipeline:
         return Shortlisting(scores, brief.by_score(teams[0]) if teams else [])
 
 
-def _list(brief: Brief, ids: list[str], response: pb.FindExpertsResponse) -> bool:
-    """Makes these people the answer. Says whether all of them are there and available."""
-    del response.experts[:]
-    response.experts.extend(Reasons(brief).candidates(ids))
-    return complete(brief.database, response.experts)
+def _best_experts(brief: Brief, top: int) -> list[pb.Candidate]:
+    """Most often the best are all eligible, and the query for their details is enough to show it."""
+    if not brief.is_filtered:
+        with suppress(NetworkChangedError):
+            experts = Reasons(brief).candidates(brief.leaders(top))
+            if all(expert.is_available for expert in complete(brief.database, experts).experts.values()):
+                return experts
+    return _described(brief, best_eligible(brief, top))
+
+
+def _described(brief: Brief, ids: list[str]) -> list[pb.Candidate]:
+    complete(brief.database, experts := Reasons(brief).candidates(ids))
+    return experts

@@ -2,6 +2,7 @@
 
 import re
 import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from copy import copy
@@ -16,6 +17,7 @@ from convene.errors import InvalidInputError, NotFoundError
 from convene.v1 import convene_pb2 as pb
 from convene.v1 import directory_pb2
 from graph import listing, status, works
+from graph.changed import NetworkChangedError
 from ml.ranker import Ranker
 from server import limits
 from server.pipeline import Pipeline
@@ -24,6 +26,8 @@ from server.service.validation import invalid
 USUAL_PAGE = 100
 USUAL_TOP = 10
 WARM_UP_CHARACTERS = 1000
+PAUSES_BEFORE_RETRYING = (0.02, 0.1, 0.5)
+"""In seconds, for a change to be committed whole."""
 
 
 class Answerer(Protocol):
@@ -48,6 +52,10 @@ class Desk:
 
     def answer(self, method: str, request: Message) -> Message:
         answer: Callable[[Message], Message] = getattr(self, method, None) or getattr(self.pipeline, method)
+        for pause in PAUSES_BEFORE_RETRYING:
+            with suppress(NetworkChangedError):
+                return answer(request)
+            time.sleep(pause)
         return answer(request)
 
     def prepare(self) -> None:
@@ -106,7 +114,7 @@ def _warm_up(pipeline: Pipeline) -> None:
     status.counts(pipeline.database)
     for work in works.by_id(pipeline.database, pipeline.ranker().corpus.ids[:1]).values():
         task = work.text[:WARM_UP_CHARACTERS]
-        with suppress(InvalidInputError, NotFoundError):
+        with suppress(InvalidInputError, NotFoundError, NetworkChangedError):
             pipeline.form_team(pb.FormTeamRequest(task=task))
             for expert in pipeline.find_experts(pb.FindExpertsRequest(task=task, top=1)).experts:
                 pipeline.get_expert(pb.GetExpertRequest(id=expert.id))

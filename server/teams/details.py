@@ -1,40 +1,54 @@
 """Completes an answer that holds only ids, with one query."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from convene.stages import stage
 from convene.v1 import convene_pb2 as pb
 from graph import evidence
+from graph.changed import NetworkChangedError
 from graph.database import Database
+from graph.evidence import Details
 
 GO_BETWEENS_SHOWN = 5
 
 
+class Past(NamedTuple):
+    """A past team, by ids."""
+
+    paper: str
+    members: list[str]
+
+
 @stage("details")
-def complete(database: Database, candidates: Sequence[pb.Candidate], past_teams: Sequence[pb.PastTeam] = ()) -> bool:
-    """Blanks the id of anything removed since it was indexed. Says whether all candidates are there and available."""
+def complete(database: Database, candidates: Sequence[pb.Candidate], past: Sequence[Past] = ()) -> Details:
+    """Drops evidence that has been removed since it was indexed. The candidates themselves must still be there."""
     ties = [(candidate.id, tie) for candidate in candidates for tie in candidate.ties]
-    people: list[pb.Candidate | pb.Person] = [*candidates, *(tie.person for _, tie in ties)]
-    people += [person for team in past_teams for person in team.members]
-    papers = [paper for candidate in candidates for paper in candidate.papers] + [team.paper for team in past_teams]
+    chosen: list[pb.Candidate | pb.Person] = [*candidates, *(tie.person for _, tie in ties)]
     indirect = [(id, tie) for id, tie in ties if not tie.papers]
     details = evidence.details(
         database,
-        experts={person.id for person in people},
-        papers={paper.id for paper in papers},
+        experts={person.id for person in chosen}.union(*(team.members for team in past)),
+        papers={paper.id for one in candidates for paper in one.papers} | {team.paper for team in past},
         apart={one for id, tie in indirect for one in (id, tie.person.id)},
     )
     for id, tie in indirect:
         for middle, name in details.go_betweens(id, tie.person.id)[:GO_BETWEENS_SHOWN]:
             tie.shared_collaborators.add(id=middle, name=name)
+    if any(one.id not in details.experts for one in chosen) or any(not tie.shared_collaborators for _, tie in indirect):
+        raise NetworkChangedError
+    for person in chosen:
+        person.name = details.experts[person.id].name
     for candidate in candidates:
-        candidate.organizations.extend(details.experts.get(candidate.id, evidence.REMOVED).organizations)
-    is_available = all(details.experts.get(candidate.id, evidence.REMOVED).is_available for candidate in candidates)
-    for person in people:
-        person.id, person.name, *_ = details.experts.get(person.id, evidence.REMOVED)
-    for candidate in candidates:  # The last go-between of a tie may have just left.
-        for tie in [tie for tie in candidate.ties if not (tie.papers or tie.shared_collaborators)]:
-            candidate.ties.remove(tie)
-    for paper in papers:
-        paper.CopyFrom(pb.Paper(**details.papers.get(paper.id, {})))
-    return is_available
+        candidate.organizations.extend(details.experts[candidate.id].organizations)
+        found = [pb.Paper(**details.papers[paper.id]) for paper in candidate.papers if paper.id in details.papers]
+        del candidate.papers[:]
+        candidate.papers.extend(found)
+    return details
+
+
+def past_teams(past: Sequence[Past], details: Details) -> Iterator[pb.PastTeam]:
+    for paper, members in past:
+        if paper in details.papers:
+            people = (pb.Person(id=id, name=details.experts[id].name) for id in members if id in details.experts)
+            yield pb.PastTeam(paper=pb.Paper(**details.papers[paper]), members=people)

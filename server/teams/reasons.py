@@ -11,6 +11,7 @@ from ml.arrays import Ints, spans
 from ml.aspects import COVERED
 from ml.postings import are_among
 from server.teams.brief import Brief
+from server.teams.details import Past
 from server.teams.neighbourhood import Neighbourhood
 
 PAPERS_SHOWN = 3
@@ -60,14 +61,12 @@ class Reasons:
             member.ties.extend(neighbourhood.ties_of(member.id, team))
         return members
 
-    def past_teams(self) -> list[pb.PastTeam]:
+    def past(self) -> list[Past]:
+        """The teams that the generators drew on."""
         proposals, members = self._ranking.proposals, self._corpus.members
         drawn_on = proposals.get("rag") or proposals.get("retrieval")
         return [
-            pb.PastTeam(
-                paper=pb.Paper(id=self._corpus.ids[work]),
-                members=[pb.Person(id=id) for id in members.labels[members.in_row(work)[:PAST_MEMBERS_SHOWN]]],
-            )
+            Past(self._corpus.ids[work], members.labels[members.in_row(work)[:PAST_MEMBERS_SHOWN]].tolist())
             for work in (drawn_on.sources if drawn_on else [])
             if not self._corpus.is_profile[work]
         ]
