@@ -26,6 +26,13 @@ def sync(database: Database, settings: Settings) -> None:
     Library(database, settings)
 
 
+def in_service(settings: Settings, corpus: Corpus) -> Manifest | None:
+    """Of the models in service. Those of a network that is now mostly gone, such as the demo's, are not."""
+    with (shelf := Shelf(settings.home / "models")).lock():
+        manifest = Manifest.load(folder) if (folder := shelf.current()) else None
+    return manifest if manifest and manifest.share_kept(corpus) >= 0.5 else None
+
+
 class Library:
     def __init__(self, database: Database, settings: Settings) -> None:
         self.database, self.settings = database, settings
@@ -51,10 +58,7 @@ class Library:
         return self.index.corpus()
 
     def manifest(self, corpus: Corpus) -> Manifest | None:
-        """Of the models in service. Those of a network that is now mostly gone, such as the demo's, are not."""
-        with self.models.lock():
-            manifest = Manifest.load(folder) if (folder := self.models.current()) else None
-        return manifest if manifest and manifest.share_kept(corpus) >= 0.5 else None
+        return in_service(self.settings, corpus)
 
     def publish(self, bundle: "Bundle", manifest: Manifest) -> None:
         with self.models.publishing() as folder:

@@ -42,15 +42,15 @@ class Trained:
     """A bundle at work on one state of the network."""
 
     def __init__(self, bundle: Bundle, space: Space) -> None:
-        self._space, self._reranker = space, bundle.reranker
+        self.space, self._reranker = space, bundle.reranker
         self.generators = generators_over(space, bundle.writer)
 
     def enrich(self, match: Match) -> Match:
-        return self._space.enrich(match)
+        return self.space.enrich(match)
 
     def rerank(self, subgraph: Subgraph) -> Floats:
         (probabilities,) = self._reranker(
-            *features_of(subgraph, self._space.vectors), np.ones(subgraph.pool_size, np.float32)
+            *features_of(subgraph, self.space.vectors), np.ones(subgraph.pool_size, np.float32)
         )
         return probabilities
 
