@@ -21,6 +21,7 @@ from server.teams.neighbourhood import Neighbourhood
 
 CLIENTS = 16
 CANDIDATES = 200
+STOCK_TASKS = 7
 GIGABYTES = 16.0
 
 
@@ -33,9 +34,10 @@ def team(network: Network) -> Iterator[Target]:
 
     server, tasks = network.server(_needed(network, FULL)), network.tasks(300)
     ours = milliseconds(server.form_team, tasks)
-    stock = 1000 * median(generators.stock_answers(server.settings, tasks[: network.count(12)]))
     work = f"FormTeam on {network.name}, fully trained"
-    yield Target(work, median(ours), "PTF and RAG by `generate`", stock, "ms", 10, "faster")
+    for peer, is_whole in ("the same cut T5", False), ("the whole T5-small", True):
+        stock = median(generators.stock_answers(server.settings, tasks[:STOCK_TASKS], is_whole))
+        yield Target(work, median(ours), f"`generate`, {peer}", stock, "ms", 10, "faster")
     yield Target("its p99", percentile(ours, 99), "its median", median(ours), "ms", 3, "at most")
 
 

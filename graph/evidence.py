@@ -93,14 +93,13 @@ class Details(NamedTuple):
 
 def details(database: Database, experts: Collection[str], papers: Collection[str], apart: Collection[str]) -> Details:
     """Leaves out whatever is no longer in the network. Go-betweens are found for those who are `apart`."""
-    (row,) = database.read(DETAILS, experts=list(experts), papers=list(papers), apart=list(apart))
-    people, found, middles = whole(list(row))
+    people, found, middles = database.read(DETAILS, experts=list(experts), papers=list(papers), apart=list(apart))[0]
     collaborators: dict[str, set[tuple[str, str]]] = {id: set() for id in apart}
-    for middle, name, known in middles:
+    for middle, name, known in whole(middles):
         for id in known:
             collaborators[id].add((middle, name))
     return Details(
-        {id: Shown(name, is_available, sorted(places)) for id, name, is_available, places in people},
+        {id: Shown(name, is_available, sorted(places)) for id, name, is_available, places in whole(people)},
         {paper["id"]: paper for paper in found},
         collaborators,
     )

@@ -33,5 +33,6 @@ def places(known: NDArray[Any], wanted: NDArray[Any]) -> Ints:
     """Where each wanted value stands in a sorted array, or -1."""
     if not len(known):
         return np.full(len(wanted), -1)
-    found = np.searchsorted(known, wanted).clip(max=len(known) - 1)
-    return np.where(known[found] == wanted, found, -1)
+    found = known.searchsorted(wanted)
+    found[known.take(found, mode="clip") != wanted] = -1
+    return found
