@@ -57,14 +57,11 @@ def _models(settings: Settings) -> dict[str, Any] | None:
     """Those in service, or why they cannot be used."""
     import msgspec
 
-    from convene.shelf import Shelf
-    from ml.manifest import Manifest
     from server.indexing import Index
+    from server.library import in_service
 
     try:
-        with (shelf := Shelf(settings.home / "models")).lock():
-            manifest = Manifest.load(folder) if (folder := shelf.current()) else None
-        manifest = manifest if manifest and manifest.share_kept(Index(settings).corpus()) >= 0.5 else None
+        manifest = in_service(settings, Index(settings).corpus())
     except ConveneError as error:
         return {"error": str(error)}
     shown = ("trained_at", "recipe", "t5", "works", "validation")
