@@ -41,5 +41,3 @@ def main() -> None:
             application(*sys.argv[1:2])()
     except (ConveneError, OSError) as error:
         sys.exit(f"convene: {message_of(error)}")
-    finally:
-        gc.freeze()  # Python would look through every object once more on its way out.

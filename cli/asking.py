@@ -1,5 +1,6 @@
 """Makes one request, and prints the answer."""
 
+import gc
 from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeVar
 
@@ -29,6 +30,7 @@ def ask(question: Callable[["Pipeline | Client"], Response], as_json: bool) -> R
         from cli.render import show
 
         show(response)
+    gc.freeze()  # Python would look through every object once more on its way out.
     if isinstance(response, pb.FormTeamResponse | pb.ReplaceMemberResponse) and response.HasField("impasse"):
         raise ConveneError(response.note)
     return response
