@@ -14,6 +14,7 @@ from etl.demo import TASK, records
 from graph.database import Database
 from graph.managed.server import ManagedServer
 from tests.commands import CONVENE, serve
+from tests.faults.doomed import kill_neo4j
 from tests.faults.homes import EXPERTS, INSTITUTE, Home, scores, write_records
 
 
@@ -142,4 +143,4 @@ def test_a_full_disk(managed_settings, trained, tmp_path):
             home.run("ingest", more, **there)
             assert counted() == len(records())
         finally:
-            ManagedServer(home.settings).stop()
+            kill_neo4j(home.folder)
