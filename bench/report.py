@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 
 import psutil
 
-from server.service.workers import CORES
+from convene.cores import CORES
 
 
 class Target(NamedTuple):

@@ -14,12 +14,21 @@ FOLDS = 16
 
 def best(scores: Floats, count: int) -> Ints:
     """Positions of the `count` highest positive scores, best first."""
-    peaks = scores
-    if len(scores) > 4 * FOLDS * count:  # The maxima of stripes bound the answer, and cost less than a partition.
-        peaks = scores[: len(scores) // FOLDS * FOLDS].reshape(FOLDS, -1).max(axis=0)
-    floor = np.partition(peaks, -count)[-count] if count < len(peaks) else 0
-    found = np.flatnonzero(scores >= floor if floor > 0 else scores > 0)
+    found = _contenders(scores, count)
     return found[np.argsort(-scores[found], kind="stable")][:count]
+
+
+def _contenders(scores: Floats, count: int) -> Ints:
+    """In order, the positions of the `count` highest positive scores and of any that equal the last."""
+    if len(scores) > 4 * FOLDS * max(count, 1):  # They lie in the stripes with the highest maxima.
+        width = len(scores) // FOLDS
+        stripes = _contenders(scores[: FOLDS * width].reshape(FOLDS, width).max(axis=0), count)
+        found = np.append(stripes + width * np.arange(FOLDS)[:, None], np.arange(FOLDS * width, len(scores)))
+        found = found[scores[found] > 0]
+    else:
+        found = np.flatnonzero(scores > 0)
+    values = scores[found]
+    return found[values >= np.partition(values, -count)[-count]] if count < len(found) else found
 
 
 def spans(offsets: Ints, rows: Ints) -> tuple[Ints, Ints]:

@@ -1,16 +1,22 @@
 """Scores works against a text by the terms that they share."""
 
-from functools import cached_property
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
 
+from convene.cores import CORES
 from ml.arrays import Floats, Ints, Mask
 from ml.compiled import compiled
+from ml.postings import seek
 from ml.table import Table
 from ml.terms import Terms
 
 BM25_SATURATION, BM25_LENGTH_WEIGHT = 1.5, 0.75
+CELLS_WORTH_A_THREAD = 750_000
+TILE = 16_384
+"""So many works are scored by every term before the next are, which keeps their sums in the cache."""
 
 
 class Hits(NamedTuple):
@@ -58,13 +64,25 @@ class Lexicon:
         rarity, unknown = _rarity(frequencies, works), len(terms) - len(columns)
         weights = rarity * np.sqrt(counts)
         weights /= np.sqrt(weights @ weights + unknown * _rarity(np.ones(1, int), len(self._norms))[0] ** 2) + 1e-9
-        scores = np.zeros((2, len(self._norms)), np.float32)
-        postings = matrix.indptr, matrix.indices, matrix.data
-        _add_scores(*postings, columns, rarity * counts, rarity * weights, self._damping, scores[0], scores[1])
-        scores[1] /= self._norms
+        scores = self._scores(columns, np.stack([rarity * counts, rarity * weights]))
         if visible is not None:
             scores *= visible
         return Hits(columns, counts, frequencies.astype(np.float32), rarity, unknown, *scores)
+
+    def _scores(self, columns: Ints, weights: Floats) -> Floats:
+        """BM25 and the cosine, from each one's weights. Where that takes long, threads share the works."""
+        matrix, works = self.table.columns, len(self._norms)
+        scores = np.empty((2, works), np.float32)
+        postings = matrix.indptr, matrix.indices, matrix.data
+        score = partial(_score_range, *postings, columns, weights, self._damping, self._norms, scores)
+        threads = min(int(self.table.frequencies[columns].sum()) // CELLS_WORTH_A_THREAD, CORES)
+        if threads < 2:
+            score(0, works)
+        else:
+            bounds = [works * number // threads for number in range(threads + 1)]
+            with ThreadPoolExecutor(threads) as pool:
+                list(pool.map(score, bounds, bounds[1:]))
+        return scores
 
 
 def _rarity(frequencies: Ints, works: int) -> Floats:
@@ -83,21 +101,32 @@ def _visible_counts(offsets: Ints, works: Ints, columns: Ints, visible: Mask) ->
 
 
 @compiled
-def _add_scores(
+def _score_range(
     offsets: Ints,
     works: Ints,
     counts: Floats,
     columns: Ints,
-    bm25_weights: Floats,
-    cosine_weights: Floats,
+    weights: Floats,
     damping: Floats,
-    bm25: Floats,
-    cosine: Floats,
+    norms: Floats,
+    scores: Floats,
+    first: int,
+    last: int,
 ) -> None:
+    bm25, cosine, cells = scores[0], scores[1], np.empty(len(columns), np.int64)
     for term, column in enumerate(columns):
-        bm25_weight, cosine_weight = bm25_weights[term], cosine_weights[term]
-        # Unsigned indices spare a check for negative ones.
-        for cell in range(np.uint64(offsets[column]), np.uint64(offsets[column + 1])):
-            work, count = np.uint32(works[cell]), counts[cell]
-            bm25[work] += bm25_weight * count / (count + damping[work])
-            cosine[work] += cosine_weight * np.sqrt(count)
+        cells[term] = seek(works, offsets[column], offsets[column + 1], first)
+    for start in range(first, last, TILE):
+        end = min(start + TILE, last)
+        bm25[start:end], cosine[start:end] = 0, 0
+        for term, column in enumerate(columns):
+            stop = seek(works, cells[term], offsets[column + 1], end)
+            bm25_weight, cosine_weight = weights[0, term], weights[1, term]
+            # Unsigned indices spare a check for negative ones.
+            for cell in range(np.uint64(cells[term]), np.uint64(stop)):
+                work, count = np.uint32(works[cell]), counts[cell]
+                bm25[work] += bm25_weight * count / (count + damping[work])
+                cosine[work] += cosine_weight * np.sqrt(count)
+            cells[term] = stop
+        for each in range(np.uint64(start), np.uint64(end)):
+            cosine[each] /= norms[each]

@@ -20,7 +20,7 @@ def column_sums(table: Table, columns: Ints, works: Ints, weights: Floats) -> Fl
 
 
 @compiled
-def _seek(values: Ints, start: int, end: int, value: int) -> int:
+def seek(values: Ints, start: int, end: int, value: int) -> int:
     """The first place from `start` on with this value or a higher one. It looks near `start` first."""
     step = 1
     while start + step < end and values[start + step] < value:
@@ -42,7 +42,7 @@ def _intersection(
 ) -> tuple[Ints, Floats]:
     columns, first, last = np.empty(len(terms), np.int64), 0, 0
     for number, term in enumerate(terms):
-        columns[number] = _seek(labels, 0, len(labels), term)
+        columns[number] = seek(labels, 0, len(labels), term)
         column = columns[number]
         if column == len(labels) or labels[column] != term:
             return np.empty(0, np.int32), np.empty(0, np.float32)
@@ -57,7 +57,7 @@ def _intersection(
         if cell == first:
             continue
         for place in range(size):
-            cell = _seek(works, cell, end, found[place])
+            cell = seek(works, cell, end, found[place])
             if cell < end and works[cell] == found[place] and counts[cell] >= least:
                 found[kept], scarcest[kept] = found[place], min(scarcest[place], counts[cell])
                 kept += 1
@@ -73,9 +73,9 @@ def _sums(offsets: Ints, rows: Ints, columns: Ints, works: Ints, weights: Floats
         place = 0
         while cell < end and place < len(works):
             if rows[cell] < works[place]:
-                cell = _seek(rows, cell, end, works[place])
+                cell = seek(rows, cell, end, works[place])
             elif rows[cell] > works[place]:
-                place = _seek(works, place, len(works), rows[cell])
+                place = seek(works, place, len(works), rows[cell])
             else:
                 sums[number] += weights[place]
                 cell, place = cell + 1, place + 1
@@ -104,6 +104,6 @@ def are_among(works: Ints, others: Ints) -> Mask:
     """`works` may be several sorted lists, one after another."""
     found, place = np.zeros(len(works), np.bool_), 0
     for number, work in enumerate(works):
-        place = _seek(others, place if number and works[number - 1] < work else 0, len(others), work)
+        place = seek(others, place if number and works[number - 1] < work else 0, len(others), work)
         found[number] = place < len(others) and others[place] == work
     return found

@@ -10,13 +10,14 @@ from typing import NamedTuple
 
 import msgspec
 
+from convene.cores import CORES
 from convene.errors import InvalidInputError
 from convene.progress import track
 from convene.v1 import convene_pb2 as pb
 from server import limits
 from server.pipeline import Pipeline
 from server.service.desk import Desk
-from server.service.workers import CORES, Workers
+from server.service.workers import Workers
 
 EXPERTS_A_TASK = 100
 TASKS_A_JOB = 8

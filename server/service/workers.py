@@ -5,7 +5,6 @@ set of metrics, and a single client's requests spread over all workers.
 """
 
 import multiprocessing
-import os
 import queue
 import signal
 import threading
@@ -19,6 +18,7 @@ from typing import TypeVar, cast
 
 from google.protobuf.message import Message
 
+from convene.cores import CORES
 from convene.errors import ConveneError, UnavailableError
 from convene.settings import Settings
 from convene.stages import AbandonedError, Watch, current_watch, watched
@@ -31,7 +31,6 @@ from server.service.line import LOOK_EVERY_SECONDS
 from server.service.telemetry import WorkerBugError, trace_of
 
 Result = TypeVar("Result")
-CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 USUAL_WORKERS = min(CORES + 1, 4)
 """One more than the cores, since each waits for Neo4j part of the time. Each also takes memory for its models."""
 

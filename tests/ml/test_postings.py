@@ -2,6 +2,8 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ml import lexicon
+from ml.arrays import best
 from ml.overlap import overlaps
 from ml.postings import are_among, column_sums, holding_all, united
 from ml.table import Table
@@ -39,6 +41,26 @@ def test_column_sums_equal_a_product(seed, works):
     weights = (1 + works).astype(np.float32)
     expected = weights @ (counts[works] > 0)
     assert column_sums(table, np.array([2, -1, 0]), works, weights).tolist() == [expected[2], 0, expected[0]]
+
+
+@given(st.integers(0, 1000), st.integers(0, 6000), st.integers(0, 40))
+def test_the_best_are_the_head_of_a_stable_sort(seed, length, count):
+    random = np.random.default_rng(seed)
+    scores = random.integers(-2, random.choice([2, 50, 5000]), length) * (random.random(length) < random.random() ** 3)
+    ranked = np.argsort(-scores, kind="stable")[:count]
+    assert best(scores, count).tolist() == ranked[scores[ranked] > 0].tolist()
+
+
+def test_threads_score_as_one_does(monkeypatch):
+    random, works = np.random.default_rng(0), 3 * lexicon.TILE + 5
+    table = Table.of_terms(works, random.integers(works, size=works), random.choice(TERMS, works))
+    alone = lexicon.Lexicon(table).hits(TERMS[1:])
+    monkeypatch.setattr(lexicon, "CELLS_WORTH_A_THREAD", 1)
+    monkeypatch.setattr(lexicon, "CORES", 5)
+    together = lexicon.Lexicon(table).hits(TERMS[1:])
+
+    assert np.array_equal(alone.cosine > 0, table.columns[:, 1:].sum(axis=1) > 0)
+    np.testing.assert_allclose([together.bm25, together.cosine], [alone.bm25, alone.cosine], rtol=1e-6)
 
 
 @given(sets, sets)
