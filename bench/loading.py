@@ -57,10 +57,10 @@ def measure(corpus: Path) -> dict[str, float]:
         path = Path(folder, "records.jsonl")
         _save(records, path)
         with _stopping(Path(folder, "peer")) as peer:
-            merging, merged = _cost(peer, sys.executable, "-m", "bench.merging", path), _fingerprint(peer)
+            merging, merged = _cost(peer, sys.executable, "-m", "bench.merging", path), fingerprint(peer)
         with _stopping(Path(folder, "convene")) as own:
             first, refreshes = load(path, own.home), []
-            if _fingerprint(own) != merged:
+            if fingerprint(own) != merged:
                 raise AssertionError("The peer's graph differs.")
             unchanged = _refresh_seconds(own)
             for seed in range(REFRESHES):
@@ -129,17 +129,16 @@ def _cpu_of_children() -> float:
     return times.children_user + times.children_system
 
 
-def _fingerprint(settings: Settings) -> list[int]:
+def fingerprint(settings: Settings) -> list[int]:
     """Of every node and relationship that a user can see, with all their properties, in any order."""
-    queries = [f"MATCH (n:{table.label}) RETURN collect(properties(n))" for table in PUBLIC_NODES] + [
-        f"MATCH {link_pattern(table)} RETURN collect(r {{.*, a: a.{table.owner.key}, b: b.{table.other.key}}})"
+    queries = [f"MATCH (n:{table.label}) RETURN properties(n)" for table in PUBLIC_NODES] + [
+        f"MATCH {link_pattern(table)} RETURN r {{.*, a: a.{table.owner.key}, b: b.{table.other.key}}}"
         for table in LINKS
     ]
     with connect(settings) as database:
         return [
-            sum(xxh3_64_intdigest(repr(sorted(each.items())).encode()) for each in found)
+            sum(xxh3_64_intdigest(repr(sorted(properties.items())).encode()) for (properties,) in database.read(query))
             for query in queries
-            for (found,) in database.read(query)
         ]
 
 
