@@ -6,14 +6,14 @@ then applied and struck off in one transaction. The next writer finishes a whole
 
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Self
 from uuid import uuid4
 
 import msgspec
 import neo4j
 
-from convene.errors import UnavailableError
+from convene.errors import ConveneError, UnavailableError
 from convene.progress import track
 from graph.changes import STATEMENTS, UNSEEN, Batch, batches
 from graph.database import Database
@@ -48,7 +48,8 @@ class Writer:
 
     def __exit__(self, *_: object) -> None:
         if self.revision:
-            self._database.write(RELEASE, writer=self._token)
+            with suppress(ConveneError):  # It would hide why the change failed, and the next writer takes over anyway.
+                self._database.write(RELEASE, writer=self._token)
 
     def apply(self, before: Subgraph, after: Subgraph) -> str:
         """Returns the revision that the change leaves."""

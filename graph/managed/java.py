@@ -6,7 +6,6 @@ from contextlib import suppress
 
 import psutil
 
-STOP_SECONDS = 60
 POLL_SECONDS = 0.05
 FAILURE = re.compile(r"(?:Exception|Error): | ERROR ")
 
@@ -19,14 +18,14 @@ def is_marked(pid: int, marks: set[str]) -> bool:
         return False
 
 
-def end_marked(marks: set[str]) -> bool:
+def end_marked(marks: set[str], grace_seconds: float) -> bool:
     """Returns, once they have let go of their files, whether there were any."""
     pids = [pid for pid in psutil.pids() if is_marked(pid, marks)]
     for pid in pids:
         with suppress(psutil.NoSuchProcess):
             process = psutil.Process(pid)
             process.terminate()
-            deadline = time.monotonic() + STOP_SECONDS
+            deadline = time.monotonic() + grace_seconds
             while process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1:
                 if time.monotonic() > deadline:
                     process.kill()

@@ -21,6 +21,7 @@ from graph.managed.configuration import HOST, java_command, neo4j_conf
 from graph.managed.store import Store
 
 START_SECONDS = 300
+STOP_SECONDS = 60
 LEAST_FREE_BYTES = 20 * 2**20
 PANIC = re.compile("Could not append transaction|Failed to apply transaction|needs to be restarted")
 
@@ -95,7 +96,7 @@ class ManagedServer:
         if is_broken and (state := self.running()):
             with self._lock():
                 if self.running() == state:
-                    self._stop()
+                    self._stop(grace_seconds=0)  # It would never finish shutting down.
             raise self._failure(f"Neo4j could not write its files. See {self.folder / 'logs'}, then try again.")
 
     def import_store(self, arguments: Sequence[str]) -> None:
@@ -158,11 +159,11 @@ class ManagedServer:
         cause = java.root_cause(self._log.read_text(errors="replace"))
         raise self._failure(f"Neo4j did not start: {cause}. See {self._log}, then try again.")
 
-    def _stop(self) -> bool:
+    def _stop(self, grace_seconds: float = STOP_SECONDS) -> bool:
         """Also ends and clears away an import whose command was killed."""
         with suppress(OSError):  # A full disk must not keep it running.
             self._save(replace(self._state(), pid=None))
-        was_running = java.end_marked({self._server_mark, self._importer_mark})
+        was_running = java.end_marked({self._server_mark, self._importer_mark}, grace_seconds)
         shutil.rmtree(self._scratch, ignore_errors=True)
         return was_running
 

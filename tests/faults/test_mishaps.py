@@ -119,7 +119,7 @@ def small_disk(folder):
         yield ["nsenter", f"--target={holder.pid}", "--user", "--mount", "--preserve-credentials"]
 
 
-def test_a_full_disk(managed_settings, trained, tmp_path):
+def test_a_full_disk(managed_settings, tmp_path):
     (disk := tmp_path / "disk").mkdir()
     home, more = Home(replace(managed_settings, home=disk / "home")), write_records(tmp_path / "more", records())
     with small_disk(disk) as inside:
@@ -129,7 +129,7 @@ def test_a_full_disk(managed_settings, trained, tmp_path):
             return json.loads(home.run("status", "--json", **there).stdout)["papers"]
 
         try:
-            home.run("db", "restore", trained.backup, **there)
+            home.run("ingest", write_records(tmp_path / "first", INSTITUTE), **there)
             subprocess.run([*inside, "dd", "if=/dev/zero", f"of={disk}/filler", "bs=1M"], capture_output=True)
             for command in (
                 ["db", "backup", disk / "backup"],
