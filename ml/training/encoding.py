@@ -23,7 +23,7 @@ TERMS_OF_EACH_KIND = 50_000
 BATCH = 512
 TEMPERATURE = 0.03
 TERM_DROPOUT = 0.4
-TERM_RATE, PROJECTION_RATE = 1.2, 1e-3
+PROJECTION_RATE = 1e-3
 HALF_LIFE_YEARS = 8
 ANALYSED_WORKS = 50_000
 
@@ -49,6 +49,7 @@ class EncoderSchool:
         projection = torch.tensor(self._start.projection, requires_grad=True)
         optimizer, random = torch.optim.Adam([projection]), np.random.default_rng(self._trainer.seed)
         steps = min(math.ceil(len(pairs.works) / BATCH) * self._recipe.encoder_epochs, self._recipe.encoder_steps)
+        term_rate = min(max(len(pairs.works) / 10_000, 0.6), 1.2)  # A small network is soon learnt by heart.
         for step in track(range(steps), f"Training the {name}"):
             firsts, seconds = pairs.draw(random)
             bags = self._bags[works := np.concatenate([firsts, seconds])]
@@ -66,7 +67,7 @@ class EncoderSchool:
             assert sums.grad is not None
             by_term = bags.tocsc()
             cells = by_term.indptr, by_term.indices, by_term.data
-            _adagrad(*cells, sums.grad.numpy(), vectors, histories, TERM_RATE * rate_at(step, steps))
+            _adagrad(*cells, sums.grad.numpy(), vectors, histories, term_rate * rate_at(step, steps))
         return {"vectors": vectors, "projection": projection.detach().numpy()}
 
 
