@@ -152,7 +152,9 @@ def test_a_text_too_long_for_a_key_of_neo4j_does_not_fail_the_load(service, long
     record = admin.Record(id="long", title=long, venue=long, skills=[long], authors=[author])
     assert client.upsert_records(admin.UpsertRecordsRequest(source="long", records=[record])).changes.added == 1
     texts = {"values": [long + "s"]}
-    client.edit_person(admin.EditPersonRequest(id="long", name=long, organizations=texts, skills=texts))
+    with pytest.raises(InvalidInputError, match="Shorten"):
+        client.edit_person(admin.EditPersonRequest(id="long", name=long))
+    client.edit_person(admin.EditPersonRequest(id="long", organizations=texts, skills=texts))
     client.drop_source(admin.DropSourceRequest(source="long"))
 
 
