@@ -23,5 +23,5 @@ def _checksums(folder: Path) -> bytes:
             with path.open("rb") as file:
                 lines.append(
                     f"{hashlib.file_digest(file, xxhash.xxh3_64).hexdigest()}  {path.relative_to(folder).as_posix()}\n"
-                )  # type: ignore[arg-type]
+                )
     return "".join(lines).encode()

@@ -82,6 +82,7 @@ class _Candidates(Careers):
 
     def direction(self, vectors: Vectors) -> Iterator[Floats]:
         """Whether a candidate's recent works, and their near ones, point at the task when taken together."""
+        assert self.match.vector is not None
         for weights in (np.exp2(-self.ages / 4), self.soft[0]):
             sums = vectors.sums(self, weights)
             lengths = np.linalg.norm(sums, axis=1) + 1e-6

@@ -39,7 +39,7 @@ class Encoder(NamedTuple):
             found.data, terms = np.sqrt(found.data), known[found.indices]
             cells = found.data * self.rarity[terms], terms, found.indptr
             parts.append(sparse.csr_array(cells, (len(corpus), len(self.terms))))
-        return parts[0] + parts[1]
+        return (parts[0] + parts[1]).astype(np.float32, copy=False)
 
     def encode(self, bags: "sparse.csr_array[np.float32]", readings: Floats) -> Floats:
         return unit(unit(weighted_sums(bags, self.vectors)) + readings @ self.projection)

@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Sequence
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -32,7 +33,8 @@ class T5Writer(nn.Module):
         self._tokenizer.enable_padding()
         depth = min(layers or len(t5.encoder.block), len(t5.encoder.block), len(t5.decoder.block))
         changes = {"num_layers": depth, "use_cache": False, "is_encoder_decoder": False, "attn_implementation": "eager"}
-        config = T5Config(**t5.config.to_diff_dict() | changes)
+        settings: dict[str, Any] = t5.config.to_diff_dict() | changes
+        config = T5Config(**settings)
         self.encoder = PromptEncoder(config, slots)
         self.encoder.stack.load_state_dict(t5.encoder.state_dict(), strict=False)
         self.decoders = {name: Decoder(config) for name in GENERATORS}
