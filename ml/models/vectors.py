@@ -15,15 +15,13 @@ from ml.retrieval import NEAREST_WORKS, Channel, History
 
 SCANNED = 12_000
 """About how many vectors a search reads, however many there are."""
-SPREADS = 5
-"""How many standard deviations of a component the 8 bits span on each side."""
 ADDED_AT_ONCE = 50_000
 
 
 class Vectors:
-    def __init__(self, codes: NDArray[np.int8], index: "faiss.Index") -> None:
-        self._codes, self._index = codes, index
-        self._step = _step(codes.shape[1])
+    def __init__(self, codes: NDArray[np.int8], middles: Floats, steps: Floats, index: "faiss.Index") -> None:
+        """Each dimension has a range of its own, because a few lie far from 0 in every work."""
+        self._codes, self._middles, self._steps, self._index = codes, middles, steps, index
         self._probes = math.ceil(faiss.extract_index_ivf(index).nlist * min(SCANNED / len(codes), 1))
 
     @classmethod
@@ -34,19 +32,21 @@ class Vectors:
         clustering = faiss.extract_index_ivf(index).cp
         clustering.min_points_per_centroid, clustering.niter = 1, 6
         index.train(vectors[:: max(count // max(50 * cells, SCANNED), 1)])
-        codes = np.empty(vectors.shape, np.int8)
+        codes, lowest, highest = np.empty(vectors.shape, np.int8), vectors.min(axis=0), vectors.max(axis=0)
+        middles, steps = (lowest + highest) / 2, (highest - lowest) / 254 + 1e-7
         for start in range(0, count, ADDED_AT_ONCE):
             some = slice(start, start + ADDED_AT_ONCE)
             index.add(vectors[some])
-            codes[some] = (vectors[some] / _step(width)).round().clip(-127, 127)
-        return cls(codes, index)
+            codes[some] = ((vectors[some] - middles) / steps).round()
+        return cls(codes, middles, steps, index)
 
     def __getitem__(self, works: Ints) -> Floats:
-        return self._codes[works] * self._step
+        return np.asarray(self._codes[works] * self._steps + self._middles)
 
     def sums(self, careers: Careers, weights: Floats) -> Floats:
         """For each person, the weighted sum of their works' vectors."""
-        return _sums(self._codes, careers.works, weights * self._step, careers.owners, careers.people)
+        sums = _sums(self._codes, careers.works, weights, careers.owners, careers.people)
+        return np.asarray(sums * self._steps + careers.total(weights)[:, None] * self._middles)
 
     def channel(self, vector: Floats, history: History) -> Channel:
         options = faiss.SearchParametersIVF()
@@ -56,23 +56,23 @@ class Vectors:
             selector = faiss.IDSelectorBitmap(len(visible), faiss.swig_ptr(visible))  # Named, or it would be freed.
             options.sel = selector
         _, (leaders,) = self._index.search(vector[None], NEAREST_WORKS, params=options)
-        scaled = vector * self._step
+        scaled, offset = vector * self._steps, vector @ self._middles
         return Channel(
-            lambda works: _dots(self._codes, works.astype(int), scaled), leaders[leaders >= 0], len(self._codes)
+            lambda works: _dots(self._codes, works.astype(int), scaled) + offset,
+            leaders[leaders >= 0],
+            len(self._codes),
         )
 
     def save(self, stem: Path) -> None:
         np.save(stem, self._codes)
+        np.save(f"{stem}-ranges", np.stack([self._middles, self._steps]))
         faiss.serialize_index(self._index).tofile(stem.with_suffix(".faiss"))
 
     @classmethod
     def load(cls, stem: Path) -> Self:
         codes = np.asarray(np.load(stem.with_suffix(".npy"), mmap_mode="r"))
-        return cls(codes, faiss.deserialize_index(np.fromfile(stem.with_suffix(".faiss"), np.uint8)))
-
-
-def _step(width: int) -> np.float32:
-    return np.float32(SPREADS / math.sqrt(width) / 127)
+        middles, steps = np.load(f"{stem}-ranges.npy")
+        return cls(codes, middles, steps, faiss.deserialize_index(np.fromfile(stem.with_suffix(".faiss"), np.uint8)))
 
 
 @compiled
