@@ -11,7 +11,7 @@ demo: .venv/ready
 	$(BIN)/convene demo
 
 test: .venv/ready
-	$(BIN)/pytest --numprocesses=2 --dist=loadgroup
+	$(BIN)/pytest --numprocesses=2 --dist=loadgroup --no-loadscope-reorder
 
 faults: .venv/ready
 	$(BIN)/pytest tests/faults --kill-points=8 --soak-seconds=600 -rP

@@ -28,7 +28,11 @@ def pytest_addoption(parser):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Tests that share slow fixtures run in one worker: those of a file, and those of the faults' one home."""
+    """Tests that share slow fixtures run in one worker: those of a file, and those of the faults' one home.
+
+    The latter take longest, so they start first.
+    """
+    items.sort(key=lambda item: "one_home" not in item.fixturenames)
     for item in items:
         item.add_marker(pytest.mark.xdist_group("one home" if "one_home" in item.fixturenames else str(item.path)))
 
