@@ -18,13 +18,11 @@ INDEX_FORMAT = 3
 """Raise it when the index or its terms change: an index is derived, so another format is simply rebuilt."""
 REVISION, FORMAT = "revision", f"format-{INDEX_FORMAT}"
 
-_is_whole = lru_cache(maxsize=1)(is_whole)
-"""A version never changes, and a server asks every few seconds."""
-
 
 class Index:
     def __init__(self, settings: Settings) -> None:
         self.shelf = Shelf(settings.home / "index")
+        self._is_whole = lru_cache(maxsize=1)(is_whole)  # A server asks every few seconds.
 
     def corpus(self) -> Corpus:
         with self.shelf.lock():
@@ -61,7 +59,7 @@ class Index:
     def _usable(self) -> Path | None:
         """The current version, unless it is damaged or of another format."""
         with suppress(OSError, ValueError):
-            if (folder := self.shelf.current()) and (folder / FORMAT).exists() and _is_whole(folder):
+            if (folder := self.shelf.current()) and (folder / FORMAT).exists() and self._is_whole(folder):
                 return folder
         return None
 

@@ -151,7 +151,8 @@ class ManagedServer:
 
         deadline = time.monotonic() + START_SECONDS
         with progress("Starting Neo4j"):
-            while process.returncode is None and time.monotonic() < deadline:
+            # On a full disk, Neo4j can try for ever to unpack its Browser.
+            while process.returncode is None and time.monotonic() < deadline and not self._is_disk_full():
                 if b" Started." in self._log.read_bytes():
                     return
                 time.sleep(java.POLL_SECONDS)

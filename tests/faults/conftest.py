@@ -17,6 +17,12 @@ def one_home(tmp_path_factory):
 
 
 @pytest.fixture
+def thorough(request):
+    if request.config.getoption("--kill-points") == 1:
+        pytest.skip("`make faults` runs it")
+
+
+@pytest.fixture
 def home(one_home):
     one_home.empty()
     return one_home

@@ -94,7 +94,7 @@ def test_nothing_is_left_and_nothing_brings_them_back(institute, trained, tmp_pa
     assert not names_them(server.log.read_text())
 
 
-def test_a_killed_erasure_is_finished_by_the_next(home, trained, tmp_path, request):
+def test_a_killed_erasure_is_finished_by_the_next(thorough, home, trained, tmp_path, request):
     command = ["person", "forget", PERSON.id, "--yes"]
     for step in ["CommunityEntryPoint", "AdminTool", "index/"][: request.config.getoption("--kill-points")]:
         home.empty()

@@ -30,12 +30,6 @@ def points(request):
     return choose
 
 
-@pytest.fixture
-def thorough(request):
-    if request.config.getoption("--kill-points") == 1:
-        pytest.skip("`make faults` runs it")
-
-
 @pytest.fixture(params=[SMALL, LARGE])
 def papers(request):
     if request.param == LARGE:
@@ -99,7 +93,7 @@ def test_refresh(home, points, papers, tmp_path):
     check_kills(home, points, prepare, ["refresh"], convene="during commit", neo4j="during commit")
 
 
-def test_label(home, points, tmp_path):
+def test_label(thorough, home, points, tmp_path):
     file = write_records(tmp_path / "papers.jsonl", records()[:12])
     with FakeModels() as endpoint:
         command = ["label", "--model=labeller", f"--url={endpoint.url}/v1", "--concurrency=1", "--yes"]
@@ -113,7 +107,7 @@ def test_label(home, points, tmp_path):
         prepare()
 
 
-def test_train_and_publish(trained, home, points):
+def test_train_and_publish(thorough, trained, home, points):
     """Neo4j holds nothing of a training, so only the command is killed."""
     command = ["train", "--quick", "--force"]
     for step in dict.fromkeys(points(trained.steps, "checkpoints/") + points(trained.steps, "models/")):
@@ -124,7 +118,7 @@ def test_train_and_publish(trained, home, points):
         assert home.ranking() == trained.ranking
 
 
-def test_restore(trained, home, points):
+def test_restore(thorough, trained, home, points):
     command = ["db", "restore", trained.backup]
     check_kills(home, points, home.empty, command, convene="models/")
     assert (home.picture(), home.ranking()) == (trained.picture, trained.ranking)
@@ -137,7 +131,7 @@ def test_restore_over_another_network(thorough, trained, home, points, tmp_path)
     assert (home.picture(), home.ranking()) == (trained.picture, trained.ranking)
 
 
-def test_a_killed_backup_leaves_the_earlier_one(institute, trained, points):
+def test_a_killed_backup_leaves_the_earlier_one(thorough, institute, trained, points):
     file = institute.folder / "backup.zip"
     _, steps = institute.run_doomed(command := ["db", "backup", file])
     for step in points(steps, "os.rename"):

@@ -119,7 +119,7 @@ def small_disk(folder):
         yield ["nsenter", f"--target={holder.pid}", "--user", "--mount", "--preserve-credentials"]
 
 
-def test_a_full_disk(managed_settings, tmp_path):
+def test_a_full_disk(thorough, managed_settings, tmp_path):
     (disk := tmp_path / "disk").mkdir()
     home, more = Home(replace(managed_settings, home=disk / "home")), write_records(tmp_path / "more", records())
     with small_disk(disk) as inside:
