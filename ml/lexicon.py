@@ -56,7 +56,7 @@ class Lexicon:
         columns = self.table.find(terms)
         repeats, columns = repeats[columns >= 0], columns[columns >= 0]
         if visible is None:
-            frequencies: Ints = matrix.indptr[columns + 1] - matrix.indptr[columns]
+            frequencies: Ints = self.table.frequencies[columns]
         else:
             frequencies, works = _visible_counts(matrix.indptr, matrix.indices, columns, visible), int(visible.sum())
         seen = frequencies > 0

@@ -45,6 +45,10 @@ class History:
         counts = np.bincount(self.ages[self.visible].astype(int))
         return np.asarray(counts / counts.sum())
 
+    def votes(self, works: Ints, nearness: Floats) -> Floats:
+        """Nearer works count for more, and older ones for less."""
+        return np.asarray(np.exp(VOTE_SHARPNESS * nearness - VOTE_DECAY_A_YEAR * self.ages[works]))
+
 
 class Channel:
     """One way of comparing a task with works."""
@@ -108,8 +112,7 @@ class Match:
     @cached_property
     def shares(self) -> Floats:
         """The vote of each of the nearest works. They sum to 1."""
-        ages = self.history.ages[self.nearest]
-        weights = np.exp(VOTE_SHARPNESS * self.relevance(self.nearest) - VOTE_DECAY_A_YEAR * ages)
+        weights = self.history.votes(self.nearest, self.relevance(self.nearest))
         return np.asarray(weights / weights.sum())
 
     @cached_property

@@ -9,9 +9,9 @@ from ml.table import Table
 
 
 class Votes(NamedTuple):
-    keys: Ints = np.zeros(0, int)
+    keys: Ints
     """Sorted."""
-    amounts: Floats = np.zeros(0, np.float32)
+    amounts: Floats
 
     @staticmethod
     def summed(keys: Ints, amounts: Floats) -> "Votes":

@@ -59,7 +59,7 @@ def briefing(space: Space, match: Match, past_teams: int, also: Sequence[int] = 
     sources = encoded.leaders[:RETRIEVED]
     sources = sources[np.argsort(0.05 * history.ages[sources] - match.relevance(sources), kind="stable")][:past_teams]
     teams = [members.in_row(work)[:PAST_TEAM_MEMBERS] for work in sources]
-    votes = np.exp(2 * encoded.scaled(encoded.leaders) - 0.1 * history.ages[encoded.leaders])
+    votes = history.votes(encoded.leaders, encoded.scaled(encoded.leaders))
     nearest = Votes.cast(members, encoded.leaders, votes).best(VOCABULARY)
     experts = np.unique(np.concatenate([nearest, *teams, np.array(also, int)]))
 

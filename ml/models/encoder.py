@@ -50,7 +50,7 @@ def unit(rows: Floats) -> Floats:
 
 
 def weighted_sums(weights: "sparse.csr_array[np.float32]", vectors: Floats) -> Floats:
-    """`weights @ vectors`, at three times SciPy's speed."""
+    """`weights @ vectors`."""
     return _weighted_sums(weights.indptr, weights.indices, weights.data, vectors)
 
 

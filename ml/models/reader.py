@@ -1,6 +1,5 @@
 """A pretrained sentence model, used as published. It knows that two wordings mean the same."""
 
-import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -9,11 +8,12 @@ from typing import Self
 import numpy as np
 from tokenizers import Tokenizer
 
+from convene.cores import CORES
 from ml.arrays import Floats
 from ml.models.network import Network
 
 SENTENCE_MODEL = "Xenova/all-MiniLM-L6-v2"
-"""The ONNX edition of sentence-transformers/all-MiniLM-L6-v2, whose 8-bit weights read in under half the time."""
+"""The ONNX edition of sentence-transformers/all-MiniLM-L6-v2, whose 8-bit weights read faster."""
 TOKENS = 160
 
 
@@ -31,7 +31,7 @@ class Reader:
         return np.asarray(reading / np.linalg.norm(reading))
 
     def read_all(self, texts: Sequence[str]) -> Floats:
-        with ThreadPoolExecutor(os.cpu_count()) as threads:
+        with ThreadPoolExecutor(CORES) as threads:
             return np.array(list(threads.map(self.read, texts)))
 
     def save(self, folder: Path) -> None:
