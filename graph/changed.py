@@ -9,7 +9,7 @@ OPTIONAL = {"title", "year", "venue", "orcid", "last_year", "paper", "organizati
 
 
 class NetworkChangedError(UnavailableError):
-    """Something was removed while a request was reading it. A server answers such a request again."""
+    """Something changed while a request was reading it. Such a request is answered again."""
 
     def __str__(self) -> str:
         return "The network changed while this request was being answered. Try again."

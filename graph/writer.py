@@ -15,6 +15,7 @@ import neo4j
 
 from convene.errors import ConveneError, UnavailableError
 from convene.progress import track
+from graph import commits
 from graph.changes import STATEMENTS, UNSEEN, Batch, batches
 from graph.database import Database
 from graph.tables import Subgraph
@@ -60,7 +61,7 @@ class Writer:
             self._write_journal(change)
             self._empty_journal(whole=True)
         elif change:
-            with self._transaction() as transaction:
+            with self._announced_transaction() as transaction:
                 for batch in change:
                     self._run(transaction, batch)
         return self.revision
@@ -68,6 +69,7 @@ class Writer:
     def _claim(self) -> None:
         self._database.migrate()
         ((self.revision, journal),) = self._database.write(CLAIM, writer=self._token)
+        self._database.write(commits.WITHDRAW, notice=None)
         if journal is not None:
             self._empty_journal(whole=journal)
 
@@ -79,7 +81,7 @@ class Writer:
 
     def _empty_journal(self, whole: bool) -> None:
         for (page,) in track(self._database.read(PAGES), "Writing the graph"):
-            with self._transaction() as transaction:
+            with self._announced_transaction() as transaction:
                 (batch,) = transaction.run(TAKE_PAGE, page=page).value()
                 if whole:
                     self._run(transaction, msgspec.msgpack.decode(zlib.decompress(batch)))
@@ -95,6 +97,13 @@ class Writer:
             if transaction.run(STILL_MINE, writer=self._token).value() != [True]:
                 raise UnavailableError("Another command is changing this network. Run this one again when it ends.")
             yield transaction
+
+    @contextmanager
+    def _announced_transaction(self) -> Iterator[neo4j.Transaction]:
+        with self._transaction() as transaction:
+            yield transaction
+            (notice,) = self._database.write(commits.ANNOUNCE)[0]
+        self._database.write(commits.WITHDRAW, notice=notice)
 
     def _run(self, transaction: neo4j.Transaction, batch: Batch) -> None:
         for name, statement in STATEMENTS.items():

@@ -11,6 +11,7 @@ from graph.changed import NetworkChangedError
 from ml.ranker import Ranker
 from server import limits
 from server.library import Library
+from server.retrying import retried
 from server.teams import conflicts, impasse, naming, reviewing
 from server.teams.brief import NO_MATCH, Brief
 from server.teams.details import complete, past_teams
@@ -45,6 +46,7 @@ class Pipeline:
     def _brief(self, request: pb.FormTeamRequest) -> Brief:
         return Brief(self.database, self.ranker(), request)
 
+    @retried
     def form_team(self, request: pb.FormTeamRequest) -> pb.FormTeamResponse:
         brief = self._brief(request)
         response = pb.FormTeamResponse(aspects=[aspect.name for aspect in brief.ranking.aspects])
@@ -60,6 +62,7 @@ class Pipeline:
         response.note = shortlist.caution(response.teams[0].members)
         return response
 
+    @retried
     def find_experts(self, request: pb.FindExpertsRequest) -> pb.FindExpertsResponse:
         top = limits.check("top", request.top, limits.EXPERTS) or len(request.among) or 10
         shared = ("task", "skills", "generator", "constraints", "spread", "exclude")
@@ -73,21 +76,26 @@ class Pipeline:
             response.note = NOBODY_LEFT if brief.ranking.match.is_found else NO_MATCH
         return response
 
+    @retried
     def get_expert(self, request: pb.GetExpertRequest) -> pb.GetExpertResponse:
         (id,) = naming.people(self.database, [request.id])
         return pb.GetExpertResponse(**evidence.expert(self.database, id, limit=20) or {})
 
+    @retried
     def find_people(self, request: pb.FindPeopleRequest) -> pb.FindPeopleResponse:
         found = naming.find(self.database, request.query)
         return pb.FindPeopleResponse(people=[one.person for one in found[: limits.NAMESAKES]])
 
+    @retried
     def score_team(self, request: pb.ScoreTeamRequest) -> pb.ScoreTeamResponse:
         return reviewing.score(self._brief(request.brief), request.members)
 
+    @retried
     def replace_member(self, request: pb.ReplaceMemberRequest) -> pb.ReplaceMemberResponse:
         top = limits.check("top", request.top, limits.SUBSTITUTES) or 5
         return reviewing.replace(self._brief(request.brief), request.members, request.leaving, top)
 
+    @retried
     def explain(self, request: pb.ExplainRequest) -> pb.ExplainResponse:
         people, asked = list(naming.people(self.database, request.people)), request.brief
         has_task = bool(asked.task.strip() or asked.skills or asked.constraints.required_skills)
@@ -103,9 +111,11 @@ class Pipeline:
                 response.note = f"{response.note} {apart}".strip()
         return response
 
+    @retried
     def check_conflicts(self, request: pb.CheckConflictsRequest) -> pb.CheckConflictsResponse:
         return conflicts.check(self.database, request)
 
+    @retried
     def assign_panels(self, request: pb.AssignPanelsRequest) -> pb.AssignPanelsResponse:
         return Assignment(self.database, self.ranker(), request).response()
 

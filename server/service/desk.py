@@ -2,7 +2,6 @@
 
 import re
 import threading
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from copy import copy
@@ -21,13 +20,12 @@ from graph.changed import NetworkChangedError
 from ml.ranker import Ranker
 from server import limits
 from server.pipeline import Pipeline
+from server.retrying import retried
 from server.service.validation import invalid
 
 USUAL_PAGE = 100
 USUAL_TOP = 10
 WARM_UP_CHARACTERS = 1000
-PAUSES_BEFORE_RETRYING = (0.02, 0.1, 0.5)
-"""In seconds, for a change to be committed whole."""
 
 
 class Answerer(Protocol):
@@ -44,7 +42,7 @@ class Desk:
     """Enough threads to overlap the waits for Neo4j, and to let short requests pass a long one."""
 
     def __init__(self, pipeline: Pipeline) -> None:
-        self.pipeline, self._library, self._database = pipeline, pipeline.library, pipeline.database
+        self.pipeline, self._library, self.database = pipeline, pipeline.library, pipeline.database
         threadpool_limits(1)  # Requests run side by side, and idle threads would spin.
         self._preparing = threading.Lock()
         self._ranker: Ranker | None = None
@@ -52,10 +50,6 @@ class Desk:
 
     def answer(self, method: str, request: Message) -> Message:
         answer: Callable[[Message], Message] = getattr(self, method, None) or getattr(self.pipeline, method)
-        for pause in PAUSES_BEFORE_RETRYING:
-            with suppress(NetworkChangedError):
-                return answer(request)
-            time.sleep(pause)
         return answer(request)
 
     def prepare(self) -> None:
@@ -86,7 +80,7 @@ class Desk:
         return response
 
     def get_status(self, _: directory_pb2.GetStatusRequest) -> directory_pb2.GetStatusResponse:
-        counts = status.counts(self._database)
+        counts = status.counts(self.database)
         return directory_pb2.GetStatusResponse(
             papers=counts["papers"],
             experts=counts["experts"],
@@ -96,13 +90,14 @@ class Desk:
             models=self._models.name if self._models else "",
         )
 
+    @retried
     def list_experts(self, request: directory_pb2.ListExpertsRequest) -> directory_pb2.ListExpertsResponse:
         size = min(request.page_size or USUAL_PAGE, limits.EXPERTS)
         try:
             after = bytes.fromhex(request.page_token).decode()
         except ValueError as error:
             raise invalid("page_token", "is not from this listing. Send a `next_page_token` as it came.") from error
-        rows = listing.experts_after(self._database, after, size + 1)
+        rows = listing.experts_after(self.database, after, size + 1)
         return directory_pb2.ListExpertsResponse(
             experts=[directory_pb2.Listing(**row) for row in rows[:size]],
             next_page_token=rows[size - 1]["id"].encode().hex() if len(rows) > size else "",

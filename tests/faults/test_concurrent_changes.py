@@ -8,11 +8,13 @@ from cli.serving import serving
 from convene.v1 import convene_pb2 as pb
 from etl.demo import TASK
 from etl.ingest import ingest
+from graph import conflicts
 from server.service.access import Access
 from tests.faults.homes import EXPERTS, INSTITUTE
 from tests.faults.traffic import answered, traffic
 
 STAYS = INSTITUTE[0].authors[0]
+INDEPENDENT = pb.FindExpertsRequest(task=TASK, constraints={"independent_of": [STAYS.id], "window": {"months": 1200}})
 
 
 def edition(number):
@@ -28,13 +30,12 @@ def edition(number):
 
 
 def test_requests_during_changes_are_answered_whole(settings, request):
-    panel = pb.FindExpertsRequest(task=TASK, constraints={"independent_of": [STAYS.id], "window": {"months": 1200}})
     questions = {
         "experts": lambda client: client.find_experts(EXPERTS).experts,
         "team": lambda client: [
             m for team in client.form_team(pb.FormTeamRequest(task=TASK)).teams for m in team.members
         ],
-        "independent": lambda client: client.find_experts(panel).experts,
+        "independent": lambda client: client.find_experts(INDEPENDENT).experts,
         "person": lambda client: [client.get_expert(pb.GetExpertRequest(id=STAYS.id))],
     }
     with open_pipeline(settings) as pipeline:
@@ -48,3 +49,23 @@ def test_requests_during_changes_are_answered_whole(settings, request):
     assert {outcome.question for outcome in outcomes if outcome.answer} == questions.keys() - {"independent"}
     for outcome in answered(outcomes, since=0):
         assert all(person.id and person.name and all(paper.id for paper in person.papers) for person in outcome.answer)
+
+
+def test_people_who_return_after_the_conflicts_were_read_are_checked_too(settings, monkeypatch):
+    read_conflicts = conflicts.conflicted
+
+    def read_and_change(database, *arguments):
+        monkeypatch.undo()
+        found = read_conflicts(database, *arguments)
+        ingest(database, settings, edition(0), "ours", snapshot=True, confirmed=True)
+        return found
+
+    with open_pipeline(settings) as pipeline:
+        ingest(pipeline.database, settings, edition(0), "ours")
+        pipeline.library.sync()
+        lagging = pipeline.keeping(pipeline.ranker())
+        ingest(pipeline.database, settings, edition(1), "ours", snapshot=True, confirmed=True)
+        monkeypatch.setattr(conflicts, "conflicted", read_and_change)
+
+        assert not lagging.find_experts(INDEPENDENT).experts
+        assert lagging.find_experts(EXPERTS).experts
