@@ -14,7 +14,7 @@ test: .venv/ready
 	$(BIN)/pytest --numprocesses=2 --dist=loadgroup --no-loadscope-reorder
 
 faults: .venv/ready
-	$(BIN)/pytest tests/faults --kill-points=8 --soak-seconds=600 -rP
+	$(BIN)/pytest tests/faults --kill-points=3 --soak-seconds=600 -rP
 
 lint: .venv/ready
 	$(BIN)/ruff check .

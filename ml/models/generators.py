@@ -18,7 +18,7 @@ from ml.retrieval import Match
 from ml.votes import Votes
 
 GENERATORS = ("ptf", "rag")
-PAST_TEAMS = 16
+PAST_TEAMS = 8
 REPEAT_PENALTY = 2.0
 IMPOSSIBLE = -1e4
 

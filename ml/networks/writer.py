@@ -113,7 +113,8 @@ class Decoder(nn.Module):
             encoder_hidden_states=torch.cat([for_each_past(memory), notes], dim=2).flatten(0, 1),
         ).last_hidden_state.reshape(picks.shape[0], past_vectors.shape[1], picks.shape[1], -1)
 
-        aim = self.aim(nn.functional.normalize(states, dim=-1)) * 10 + nn.functional.pad(self.instinct, (WIDTH, 0))
+        # From states of unit length, the aim moves slowly. A faster one learns who was busy in the practice years.
+        aim = self.aim(nn.functional.normalize(states, dim=-1)) + nn.functional.pad(self.instinct, (WIDTH, 0))
         own, to_request, to_team, to_past, to_copy = aim.split([TOKEN_WIDTH, 1, 1, 1, 1], dim=-1)
         team = nn.functional.normalize(written.cumsum(1)[..., :WIDTH], dim=-1)
         pull = to_request * vector[:, None, None] + to_team * team[:, None] + to_past * past_vectors[:, :, None]

@@ -38,4 +38,4 @@ def recipe_for(quick: bool, has_gpu: bool, t5: str = "small") -> Recipe:
         return Recipe("quick", 30, 700, 10_000, 4)
     if has_gpu:
         return Recipe("gpu", 30, 4000, 30_000, 8, Writing(t5, None, True, 320, 16, 8, 16_000, 6))
-    return Recipe("cpu", 30, 1000, 9000, 4, Writing(t5, 2, False, 128, 4, 6, 1500, 3))
+    return Recipe("cpu", 30, 3000, 15_000, 4, Writing(t5, 2, False, 128, 4, 8, 1500, 2))

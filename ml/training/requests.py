@@ -66,8 +66,9 @@ class Practice:
         self._others = drawn[others[np.argsort(others * np.exp2(ages[others].clip(max=50) / 3), kind="stable")]]
 
     def for_generators(self, requests: int) -> Fold:
+        """All with history cut before them: with later works in view, a long record would count for too much."""
         works = self._others[: min(requests, math.ceil(HIDDEN_SHARE * len(self.corpus)))].tolist()
-        askings = [(work, self._year(work) if turn % 2 else None) for turn, work in enumerate(works)]
+        askings = [(work, self._year(work)) for work in works]
         held = math.ceil(VALIDATION_SHARE * len(askings))
         return self._fold(askings[held:], askings[:held])
 
