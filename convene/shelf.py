@@ -13,11 +13,11 @@ from filelock import FileLock
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """Yields a draft that only its owner can read. If the block succeeds, that takes the place of `path`."""
+def replacing(path: Path, mode: int = 0o600) -> Iterator[BinaryIO]:
+    """Yields a draft, by default for its owner alone. If the block succeeds, that takes the place of `path`."""
     draft = path.with_name(f".{path.name}.draft")
     draft.unlink(missing_ok=True)  # A killed writer leaves it behind.
-    draft.touch(mode=0o600, exist_ok=False)
+    draft.touch(mode, exist_ok=False)
     try:
         with draft.open("wb") as file:
             yield file

@@ -22,17 +22,18 @@ def current_organizations(person: str, property: str) -> str:
     return f"[({person})-[held:AFFILIATED_WITH]->(place) WHERE {is_latest('held', person)} | place.{property}]"
 
 
+# Inside a map, the lists do not make Neo4j plan anew for each mix of their sizes.
 DETAILS = f"""
 RETURN COLLECT {{
-    UNWIND $experts AS id
+    UNWIND $given.experts AS id
     MATCH (expert:Expert {{id: id}})
     RETURN [id, expert.name, coalesce(expert.available, true), {current_organizations("expert", "name")}]
 }}, COLLECT {{
-    UNWIND $papers AS id
+    UNWIND $given.papers AS id
     MATCH (paper:Paper {{id: id}})
     RETURN {PAPER}
 }}, COLLECT {{
-    UNWIND $apart AS id
+    UNWIND $given.apart AS id
     MATCH (:Expert {{id: id}})-[:COAUTHORED]-(middle)
     WITH middle, collect(id) AS known WHERE size(known) > 1
     RETURN [middle.id, middle.name, known]
@@ -93,7 +94,8 @@ class Details(NamedTuple):
 
 def details(database: Database, experts: Collection[str], papers: Collection[str], apart: Collection[str]) -> Details:
     """Leaves out whatever is no longer in the network. Go-betweens are found for those who are `apart`."""
-    people, found, middles = database.read(DETAILS, experts=list(experts), papers=list(papers), apart=list(apart))[0]
+    given = {"experts": list(experts), "papers": list(papers), "apart": list(apart)}
+    people, found, middles = database.read(DETAILS, given=given)[0]
     collaborators: dict[str, set[tuple[str, str]]] = {id: set() for id in apart}
     for middle, name, known in whole(middles):
         for id in known:

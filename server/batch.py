@@ -13,6 +13,7 @@ import msgspec
 from convene.cores import CORES
 from convene.errors import InvalidInputError
 from convene.progress import track
+from convene.shelf import replacing
 from convene.v1 import convene_pb2 as pb
 from server import limits
 from server.pipeline import Pipeline
@@ -53,15 +54,10 @@ def read_tasks(path: Path) -> list[BatchTask]:
 
 def answer_tasks(pipeline: Pipeline, tasks: list[BatchTask], out: Path, generator: str) -> dict[str, int]:
     counts = Counter(tasks=len(tasks), unmatched=0)
-    draft = out.with_name(f"{out.name}.partial")
-    try:
-        with draft.open("wb") as file, closing(_answers(pipeline, tasks, generator)) as answers:
-            for _, answer in zip(track(tasks, "Answering"), answers, strict=True):
-                file.write(answer.line)
-                counts["unmatched"] += not answer.is_matched
-        draft.replace(out)
-    finally:
-        draft.unlink(missing_ok=True)
+    with replacing(out, mode=0o666) as file, closing(_answers(pipeline, tasks, generator)) as answers:
+        for _, answer in zip(track(tasks, "Answering"), answers, strict=True):
+            file.write(answer.line)
+            counts["unmatched"] += not answer.is_matched
     return counts
 
 

@@ -41,6 +41,7 @@ class Library:
         self._opening = threading.Lock()
         self._open: tuple[str, Ranker] | None = None
         self._synced = ""
+        self._is_whole = lru_cache(maxsize=1)(is_whole)
         self.sync()
 
     def sync(self) -> None:
@@ -88,7 +89,7 @@ class Library:
 
     def _has_space(self, stamp: str) -> bool:
         with self._spaces.lock():
-            return bool((folder := self._spaces.current()) and (folder / stamp).exists() and is_whole(folder))
+            return bool((folder := self._spaces.current()) and (folder / stamp).exists() and self._is_whole(folder))
 
     def _trained(self, stamp: str, corpus: Corpus, bundle: "Bundle") -> "Trained":
         """Encodes the works with the bundle, unless that has been done."""

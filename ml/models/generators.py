@@ -37,10 +37,9 @@ class Writer(NamedTuple):
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        encoder, *decoders = (Network((folder / f"{name}.onnx").read_bytes()) for name in ("prompt", *GENERATORS))
-        return cls(
-            Tokenizer.from_file(str(folder / "prompt.json")), encoder, dict(zip(GENERATORS, decoders, strict=True))
-        )
+        encoder = Network((folder / "prompt.onnx").read_bytes(), is_large=True)
+        decoders = {name: Network((folder / f"{name}.onnx").read_bytes()) for name in GENERATORS}
+        return cls(Tokenizer.from_file(str(folder / "prompt.json")), encoder, decoders)
 
 
 class TeamGenerators:

@@ -19,7 +19,8 @@ TOKENS = 160
 
 class Reader:
     def __init__(self, model: Path, tokenizer: Path) -> None:
-        self._network, self._tokenizer = Network(model.read_bytes()), Tokenizer.from_file(str(tokenizer))
+        self._network = Network(model.read_bytes(), is_large=True)
+        self._tokenizer = Tokenizer.from_file(str(tokenizer))
         self._tokenizer.enable_truncation(TOKENS)
         self._tokenizer.no_padding()
 
