@@ -83,8 +83,7 @@ def training_rates(settings: Settings) -> tuple[float, float]:
     def ours(folder: str) -> None:
         teams = map(ranker.corpus.members.in_row, rows)
         exercises = [
-            exercise_of(ranker.models.space, ranker.match(task), team, RECIPE)
-            for task, team in zip(tasks, teams, strict=True)
+            exercise_of(ranker.models.space, ranker.match(task), team) for task, team in zip(tasks, teams, strict=True)
         ]
         assert all(exercises)
         train_writer(Trainer(0, Path(folder)), writer, exercises, exercises[:1], RECIPE)

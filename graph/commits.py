@@ -13,9 +13,9 @@ from graph.database import Database
 LONGEST_MILLISECONDS = 30_000
 """An older announcement is that of a writer who was killed."""
 
-ANNOUNCE = "CREATE (notice:Commit {id: randomUUID(), since: timestamp()}) RETURN notice.id"
-WITHDRAW = "MATCH (notice:Commit) WHERE $notice IS NULL OR notice.id = $notice DELETE notice"
-IS_ANNOUNCED = f"EXISTS {{ MATCH (notice:Commit) WHERE notice.since > timestamp() - {LONGEST_MILLISECONDS} }}"
+ANNOUNCE = "CREATE (notice:ConveneCommit {id: randomUUID(), since: timestamp()}) RETURN notice.id"
+WITHDRAW = "MATCH (notice:ConveneCommit) WHERE $notice IS NULL OR notice.id = $notice DELETE notice"
+IS_ANNOUNCED = f"EXISTS {{ MATCH (notice:ConveneCommit) WHERE notice.since > timestamp() - {LONGEST_MILLISECONDS} }}"
 # A commit that neither query finds announced lies between their readings of the revision, or outside both.
 BEFORE = f"MATCH (network:Network) WITH network.revision AS revision RETURN revision, {IS_ANNOUNCED}"
 AFTER = f"WITH {IS_ANNOUNCED} AS is_announced MATCH (network:Network) RETURN network.revision, is_announced"

@@ -27,9 +27,9 @@ RELEASE = "MATCH (network:Network {writer: $writer}) REMOVE network.writer"
 # The write takes the node's lock, so the claim cannot pass to another writer before this transaction ends.
 STILL_MINE = "MATCH (network:Network) SET network.name = network.name RETURN network.writer = $writer"
 NEW_REVISION = "MATCH (network:Network) SET network.revision = randomUUID() RETURN network.revision"
-ADD_PAGE = "CREATE (:Journal {page: $page, batch: $batch})"
-PAGES = "MATCH (entry:Journal) RETURN entry.page AS page ORDER BY page"
-TAKE_PAGE = "MATCH (entry:Journal {page: $page}) WITH entry, entry.batch AS batch DELETE entry RETURN batch"
+ADD_PAGE = "CREATE (:ConveneJournal {page: $page, batch: $batch})"
+PAGES = "MATCH (entry:ConveneJournal) RETURN entry.page AS page ORDER BY page"
+TAKE_PAGE = "MATCH (entry:ConveneJournal {page: $page}) WITH entry, entry.batch AS batch DELETE entry RETURN batch"
 MARK_JOURNAL = "MATCH (network:Network) SET network.journal = $whole"
 
 

@@ -12,7 +12,7 @@ from ml.votes import Votes
 
 VOCABULARY = 256
 """The experts that a decoder weighs for one request. The rest are too far from it to matter."""
-RETRIEVED = 64
+RETRIEVED, PAST_TEAMS = 64, 8
 PAST_TEAM_MEMBERS = 20
 RETRIEVAL_CUES = 4
 EXPERTISE_AREAS = 10
@@ -53,17 +53,17 @@ class Briefing(NamedTuple):
     context: Context
 
 
-def briefing(space: Space, match: Match, past_teams: int, also: Sequence[int] = ()) -> Briefing:
+def briefing(space: Space, match: Match, also: Sequence[int] = ()) -> Briefing:
     assert match.vector is not None
     history, members, encoded = match.history, match.history.corpus.members, match.channels["encoder"]
     sources = encoded.leaders[:RETRIEVED]
-    sources = sources[np.argsort(0.05 * history.ages[sources] - match.relevance(sources), kind="stable")][:past_teams]
+    sources = sources[np.argsort(0.05 * history.ages[sources] - match.relevance(sources), kind="stable")][:PAST_TEAMS]
     teams = [members.in_row(work)[:PAST_TEAM_MEMBERS] for work in sources]
     votes = history.votes(encoded.leaders, encoded.scaled(encoded.leaders))
     nearest = Votes.cast(members, encoded.leaders, votes).best(VOCABULARY)
     experts = np.unique(np.concatenate([nearest, *teams, np.array(also, int)]))
 
-    rows = np.resize(np.arange(len(sources)), past_teams)  # Repeats some where there are too few.
+    rows = np.resize(np.arange(len(sources)), PAST_TEAMS)  # Repeats some where there are too few.
     on_team = np.array([np.isin(experts, teams[row], kind="table") for row in rows], np.float32)
     works = sources[rows]
     cues = match.relevance(works), encoded.scaled(works), np.log1p(history.ages[works]), on_team.sum(axis=1) / 5

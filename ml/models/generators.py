@@ -18,7 +18,6 @@ from ml.retrieval import Match
 from ml.votes import Votes
 
 GENERATORS = ("ptf", "rag")
-PAST_TEAMS = 8
 REPEAT_PENALTY = 2.0
 IMPOSSIBLE = -1e4
 
@@ -56,7 +55,7 @@ class TeamGenerators:
         if match not in self._readings:
             ids = np.array([self.writer.tokenizer.encode(prompt_of(match)).ids])
             (memory,) = self.writer.encoder(ids, np.ones_like(ids))
-            self._readings[match] = memory, briefing(self.space, match, PAST_TEAMS)
+            self._readings[match] = memory, briefing(self.space, match)
         return self._readings[match]
 
 
@@ -75,7 +74,7 @@ class TeamGenerator:
         """Diverse beam search, one beam a group: each beam shuns the members of those before it."""
         memory, (experts, _, context) = self._shared.reading(match)
         if not np.isin(wishes.include, experts).all():
-            experts, _, context = briefing(self._shared.space, match, PAST_TEAMS, wishes.include)
+            experts, _, context = briefing(self._shared.space, match, wishes.include)
         is_excluded = np.isin(experts, wishes.exclude)
         teams = [np.searchsorted(experts, wishes.include).tolist() for _ in range(wishes.teams)]
         while len(teams[0]) < min(wishes.size, (~is_excluded).sum()):

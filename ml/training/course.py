@@ -64,7 +64,7 @@ class Course:
         fold = self._practice.for_generators(recipe.requests)
         space = self._space("generators' encoder", fold)
         exercises, validation = (
-            self._ask(requests, lambda match, team: exercise_of(space, space.enrich(match), team, recipe))
+            self._ask(requests, lambda match, team: exercise_of(space, space.enrich(match), team))
             for requests in (fold.requests, fold.validation)
         )
         train_writer(self._trainer, writer, exercises, validation, recipe)

@@ -15,7 +15,6 @@ class Writing:
     tunes_encoder: bool
     prompt_tokens: int
     slots: int
-    past_teams: int
     requests: int
     epochs: int
 
@@ -37,5 +36,5 @@ def recipe_for(quick: bool, has_gpu: bool, t5: str = "small") -> Recipe:
     if quick:
         return Recipe("quick", 30, 700, 10_000, 4)
     if has_gpu:
-        return Recipe("gpu", 30, 4000, 30_000, 8, Writing(t5, None, True, 320, 16, 8, 16_000, 6))
-    return Recipe("cpu", 30, 3000, 15_000, 4, Writing(t5, 2, False, 128, 4, 8, 1500, 2))
+        return Recipe("gpu", 30, 4000, 30_000, 8, Writing(t5, None, True, 320, 16, 16_000, 6))
+    return Recipe("cpu", 30, 3000, 15_000, 4, Writing(t5, 2, False, 128, 4, 1500, 2))

@@ -29,8 +29,8 @@ class Exercise(NamedTuple):
     """By their places in the context's vocabulary."""
 
 
-def exercise_of(space: Space, match: Match, team: Ints, recipe: Writing) -> Exercise | None:
-    experts, _, context = briefing(space, match, recipe.past_teams)
+def exercise_of(space: Space, match: Match, team: Ints) -> Exercise | None:
+    experts, _, context = briefing(space, match)
     team = np.flatnonzero(np.isin(experts, team))
     return (
         Exercise(prompt_of(match), Context(*(part.astype(np.float16) for part in context)), team) if len(team) else None

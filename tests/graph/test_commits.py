@@ -50,8 +50,8 @@ def test_reads_are_refused_from_before_a_commit_until_after_it(database, setting
 
 def test_the_announcement_of_a_killed_writer_lapses_and_is_cleared_by_the_next(database, settings):
     ingest(database, settings, [paper("p1", "ada")])
-    database.write("CREATE (:Commit {id: 'old', since: timestamp() - $age})", age=commits.LONGEST_MILLISECONDS)
+    database.write("CREATE (:ConveneCommit {id: 'old', since: timestamp() - $age})", age=commits.LONGEST_MILLISECONDS)
 
     assert read_steadily(database) == ["p1"]
     ingest(database, settings, [paper("p2", "ada")])
-    assert rows(database, "MATCH (notice:Commit) RETURN notice.id") == []
+    assert rows(database, "MATCH (notice:ConveneCommit) RETURN notice.id") == []

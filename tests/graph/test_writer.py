@@ -47,7 +47,7 @@ def test_a_load_that_dies_before_any_commit_is_finished_by_the_next(database, se
                 assert rows(database, HALF_PAPERS) == []
         ingest(database, settings, new, "s", snapshot=True)
         assert picture(database) == expected
-        assert rows(database, "MATCH (page:Journal) RETURN page.page") == []
+        assert rows(database, "MATCH (page:ConveneJournal) RETURN page.page") == []
     assert allowed > 10, "the change was too small to go through the journal"
 
 
