@@ -62,14 +62,15 @@ def evaluate(
 
 
 def _show(results: Sequence["Result"]) -> None:
-    from rich.table import Table
+    from rich.table import Column, Table
 
     from ml.evaluation.baselines import REFERENCE
 
     for form, group in groupby(results, lambda result: result.input):
         rows = list(group)
         recall = next(iter(rows[0].metrics))
-        table = Table("", title=f"Input: {form}, {rows[0].tasks:,} tasks", box=None, padding=(0, 1, 0, 0))
+        names = Column(overflow="fold")
+        table = Table(names, title=f"Input: {form}, {rows[0].tasks:,} tasks", box=None, padding=(0, 1, 0, 0))
         table.caption = f"Gain: in {recall} over {REFERENCE}, with its paired 95% confidence interval."
         for heading in (*rows[0].metrics, "concentration", "gain"):
             table.add_column(heading.partition("@")[0][:6], justify="right")
