@@ -23,6 +23,7 @@ from server.pipeline import Pipeline
 from server.retrying import retried
 from server.service.validation import invalid
 
+PAGE_TOKEN = re.compile(r"(?P<question>.{16})(?P<start>[0-9]{1,3})")
 USUAL_PAGE = 100
 USUAL_TOP = 10
 WARM_UP_CHARACTERS = 1000
@@ -67,10 +68,10 @@ class Desk:
         whole = copy(request)
         whole.page_token, whole.top = "", 0
         question = xxhash.xxh3_64_hexdigest(whole.SerializeToString(deterministic=True))
-        place = re.fullmatch(f"(?:{question}([0-9]{{1,3}}))?", request.page_token)
-        if not place:
+        place = PAGE_TOKEN.fullmatch(request.page_token or f"{question}0")
+        if not place or place["question"] != question:
             raise invalid("page_token", "is not from this request. Keep the other fields as they were.")
-        start = int(place[1] or 0)
+        start = int(place["start"])
         end = start + size
         whole.top = min(end + 1, limits.EXPERTS)
         response = self.pipeline.find_experts(whole)
