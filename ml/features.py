@@ -9,6 +9,8 @@ from convene.ties import MAX_TIE_AUTHORS
 from ml.arrays import Floats, spans
 from ml.careers import Careers
 from ml.lexicon import Hits
+from ml.models.mixture import Wordings
+from ml.models.space import Space
 from ml.models.vectors import Vectors
 from ml.ranker import Subgraph
 
@@ -22,11 +24,12 @@ class Features(NamedTuple):
     """Kinds by receivers by senders."""
 
 
-def features_of(subgraph: Subgraph, vectors: Vectors) -> Features:
+def features_of(subgraph: Subgraph, space: Space) -> Features:
     people = _Candidates(subgraph)
     columns = [
         *people.nearness(),
-        *people.direction(vectors),
+        *people.contribution(space.wordings),
+        *people.direction(space.vectors),
         *people.vocabulary(),
         *people.activity(),
         *people.request(),
@@ -55,6 +58,9 @@ class _Candidates(Careers):
         self.era = ages @ weights / weights.sum()
         """How long ago such tasks were done."""
         self.era_spread = np.sqrt((ages - self.era) ** 2 @ weights / weights.sum())
+        in_era = np.exp(-np.abs(self.ages - self.era) / (1 + self.era_spread / 2))
+        self.roles = np.stack([self.is_first, self.is_last, self.is_first * self.freshness, 1 / self.sizes, in_era])
+        """Ways to weigh each entry by what it was to its author."""
 
     def nearness(self) -> Iterator[Floats]:
         """How near a candidate's works are to the task, by each channel and then in more detail by all together."""
@@ -65,10 +71,9 @@ class _Candidates(Careers):
         yield from self.total(scores * self.freshness) / self.total(self.freshness + 1e-6)
         yield from self.log_total(soft * self.freshness)
         yield from self.log_total(sharp / np.sqrt(self.sizes))
-        in_era = np.exp(-np.abs(self.ages - self.era) / (1 + self.era_spread / 2))
-        for weight in (1, self.is_first, self.is_last, self.is_first * self.freshness, 1 / self.sizes, in_era):
-            yield self.log_total(soft[0] * weight)
-            yield self.log_total(sharp[0] * weight)
+        for votes in (soft[0], sharp[0]):
+            yield self.log_total(votes)
+            yield from self.log_total(votes * self.roles)
         attention = sharp[0] / self.total(sharp[0])[self.owners]
         for trait in (np.log1p(self.ages), np.log(self.sizes), self.is_first, self.is_last, attention):
             yield self.total(attention * trait)
@@ -79,6 +84,15 @@ class _Candidates(Careers):
         cells, entries = spans(venues.rows.indptr, self.works)
         liking = np.bincount(self.owners[entries], favoured[venues.rows.indices[cells]], self.people)
         yield np.log(liking / self.counts + 0.1)
+
+    def contribution(self, wordings: Wordings) -> Iterator[Floats]:
+        """How much a candidate's works add, when the task is explained as a mixture of the nearest."""
+        weights = wordings.mixture(self.match, self.works)
+        total, votes = self.total(weights), self.soft[0] * np.exp(weights.clip(max=6))
+        yield from np.arcsinh([total, total / np.sqrt(self.counts), self.total(weights * self.freshness)])
+        yield from np.arcsinh(self.total(weights * self.roles))
+        yield from (self.most(weights), self.most(weights - 0.3 * self.ages))
+        yield from (self.log_total(votes), self.log_total(votes * self.freshness))
 
     def direction(self, vectors: Vectors) -> Iterator[Floats]:
         """Whether a candidate's recent works, and their near ones, point at the task when taken together."""

@@ -95,6 +95,13 @@ standard state step structure support system target team technology term test te
 trained training trend understanding unit usage user value variety version view visual word world year
 """
 
+# They share a stem with a stop word, and still say what a work does.
+_KINDS_OF_WORK = """
+adaptation annotation assessment augmentation automation collection construction design detection estimation evaluation
+exploration extraction generation identification implementation inference learning measurement optimization prediction
+relation representation selection understanding validation visualization
+"""
+
 
 def _forms(verb: str) -> list[str]:
     stem = verb.removesuffix("e")
@@ -110,5 +117,6 @@ STOP_WORDS = {*_FUNCTION_WORDS.split(), *_VAGUE_WORDS.split(), *_VERB_FORMS} - _
 FILLERS = set(map(phrase_key, _FILLERS.split()))
 LONG_FILLERS = set(map(phrase_key, _LONG_FILLERS.split()))
 GENERIC = FILLERS | LONG_FILLERS | set(map(phrase_key, _GENERIC_WORDS.split()))
+KINDS_OF_WORK = _KINDS_OF_WORK.split()
 VAGUE_PHRASES = set(map(phrase_key, _VAGUE_PHRASES.split(",")))
 PROPER_NAMES = {name.lower(): name for name in _NAMES.split()}

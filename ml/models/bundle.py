@@ -49,9 +49,7 @@ class Trained:
         return self.space.enrich(match)
 
     def rerank(self, subgraph: Subgraph) -> Floats:
-        (probabilities,) = self._reranker(
-            *features_of(subgraph, self.space.vectors), np.ones(subgraph.pool_size, np.float32)
-        )
+        (probabilities,) = self._reranker(*features_of(subgraph, self.space), np.ones(subgraph.pool_size, np.float32))
         return probabilities
 
 

@@ -10,6 +10,7 @@ from ml.arrays import Floats, Ints
 from ml.careers import Careers
 from ml.corpus import Corpus
 from ml.models.encoder import WIDTH, Encoder, unit
+from ml.models.mixture import Wordings
 from ml.models.reader import Reader
 from ml.models.vectors import Vectors
 from ml.retrieval import History, Match
@@ -38,13 +39,14 @@ class Space:
     encoder: Encoder
     vectors: Vectors
     meanings: Meanings | None
+    wordings: Wordings
 
     @classmethod
     def of(cls, corpus: Corpus, encoder: Encoder, meanings: Meanings | None) -> Self:
         bags, vectors = encoder.bags(corpus), np.empty((len(corpus), WIDTH), np.float32)
         for works in np.split(np.arange(len(corpus)), range(ENCODED_AT_ONCE, len(corpus), ENCODED_AT_ONCE)):
             vectors[works] = encoder.encode(bags[works], readings_of(meanings, works))
-        return cls(encoder, Vectors.of(vectors), meanings)
+        return cls(encoder, Vectors.of(vectors), meanings, Wordings.of(corpus))
 
     def enrich(self, match: Match) -> Match:
         corpus, words, pairs = match.history.corpus, match.words, match.pairs
@@ -68,6 +70,7 @@ class Space:
 
     def save(self, folder: Path) -> None:
         self.vectors.save(folder / "encoded")
+        self.wordings.save(folder / "wordings")
         if self.meanings:
             np.save(folder / "centre", self.meanings.centre)
             self.meanings.vectors.save(folder / "read")
@@ -75,7 +78,7 @@ class Space:
     @classmethod
     def load(cls, folder: Path, encoder: Encoder, reader: Reader | None) -> Self:
         meanings = Meanings(reader, np.load(folder / "centre.npy"), Vectors.load(folder / "read")) if reader else None
-        return cls(encoder, Vectors.load(folder / "encoded"), meanings)
+        return cls(encoder, Vectors.load(folder / "encoded"), meanings, Wordings.load(folder / "wordings"))
 
 
 def readings_of(meanings: Meanings | None, works: Ints) -> Floats:

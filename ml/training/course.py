@@ -92,7 +92,7 @@ class Course:
         def example(match: Match, team: Ints) -> Example:
             match = space.enrich(match)
             proposals = {name: generator.propose(match) for name, generator in generators.items()}
-            return example_of(match, proposals, space.vectors, team)
+            return example_of(match, proposals, space, team)
 
         return example
 

@@ -19,7 +19,7 @@ from torch import Tensor, nn
 from convene.progress import console, progress, track
 from ml.arrays import Floats, Ints
 
-PATIENCE = 2
+LEAST_PATIENCE = 2
 WARM_UP_STEPS = 10
 CHECKPOINT_SECONDS = 20
 
@@ -96,9 +96,10 @@ class Trainer:
             console.print(f"Resuming the {lesson.name} after epoch {state['epoch']}")
         steps = math.ceil(lesson.examples / lesson.batch_size)
         saved = time.monotonic()
+        patience = max(LEAST_PATIENCE, lesson.epochs // 2)  # Scores wander until the learning rate has fallen.
 
         def is_done() -> bool:
-            return not steps or state["epoch"] >= min(lesson.epochs, state["best epoch"] + PATIENCE)
+            return not steps or state["epoch"] >= min(lesson.epochs, state["best epoch"] + patience)
 
         with progress(f"Training the {lesson.name}", steps * (lesson.epochs - state["epoch"])) as advance:
             while not is_done():

@@ -28,6 +28,7 @@ class Recipe:
     requests: int
     """For the reranker."""
     reranker_epochs: int
+    """At most."""
     writing: Writing | None = None
 
 
@@ -37,4 +38,4 @@ def recipe_for(quick: bool, has_gpu: bool, t5: str = "small") -> Recipe:
         return Recipe("quick", 30, 700, 10_000, 4)
     if has_gpu:
         return Recipe("gpu", 30, 4000, 30_000, 8, Writing(t5, None, True, 320, 16, 16_000, 6))
-    return Recipe("cpu", 30, 3000, 15_000, 4, Writing(t5, 2, False, 128, 4, 1500, 2))
+    return Recipe("cpu", 30, 3000, 15_000, 8, Writing(t5, 2, False, 128, 4, 1500, 2))

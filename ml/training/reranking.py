@@ -12,11 +12,14 @@ from ml.arrays import Floats, Ints, Mask
 from ml.careers import Careers
 from ml.features import EDGE_KINDS, features_of
 from ml.generator import Proposal
-from ml.models.vectors import Vectors
+from ml.models.space import Space
 from ml.networks.reranker import Reranker
 from ml.ranker import Subgraph, Ties, pool
 from ml.retrieval import History, Match
 from ml.training.loop import Lesson, Trainer
+
+FEWEST_EPOCHS, EXAMPLES_WORTH_AN_EPOCH = 4, 1800
+"""Few examples are soon learnt by heart."""
 
 
 class Example(NamedTuple):
@@ -37,10 +40,10 @@ def past_ties(history: History, experts: Ints) -> Ties:
     return Ties(*careers.joint(np.stack([counted, strengths])))
 
 
-def example_of(match: Match, proposals: dict[str, Proposal], vectors: Vectors, members: Ints) -> Example:
+def example_of(match: Match, proposals: dict[str, Proposal], space: Space, members: Ints) -> Example:
     experts = pool(match, proposals)
     ties = past_ties(match.history, experts)
-    nodes, edges = features_of(Subgraph(match, proposals, experts, len(experts), ties), vectors)
+    nodes, edges = features_of(Subgraph(match, proposals, experts, len(experts), ties), space)
     firsts, seconds = np.nonzero(ties.papers)
     return Example(
         nodes.astype(np.float16),
@@ -83,7 +86,7 @@ class _Batch(NamedTuple):
 
 
 def train_reranker(
-    trainer: Trainer, examples: Sequence[Example], validation: Sequence[Example], epochs: int
+    trainer: Trainer, examples: Sequence[Example], validation: Sequence[Example], most_epochs: int
 ) -> Reranker:
     torch.manual_seed(trainer.seed)
     sample = np.concatenate([example.nodes for example in examples[:: len(examples) // 500 + 1]], dtype=np.float32)
@@ -98,6 +101,7 @@ def train_reranker(
     def validate() -> float:
         return -sum(float(batch.loss(logits)) for batch, logits in _scored(model, validation))
 
+    epochs = min(most_epochs, max(FEWEST_EPOCHS, len(examples) // EXAMPLES_WORTH_AN_EPOCH))
     rates = [(model.parameters(), 4e-3)]
     trainer.fit(Lesson("reranker", model, rates, len(examples), 16, epochs, loss, validate, weight_decay=0.05))
     return model

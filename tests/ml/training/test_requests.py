@@ -4,6 +4,8 @@ import pytest
 from convene.errors import InvalidInputError
 from ml.corpus import Corpus
 from ml.models.encoder import unit
+from ml.models.mixture import Wordings
+from ml.models.space import Space
 from ml.models.vectors import Vectors
 from ml.retrieval import Retriever
 from ml.training.requests import Practice
@@ -36,7 +38,8 @@ def test_features_cannot_tell_who_wrote_a_hidden_work(demo_works):
         match = match.extended(
             {"encoder": vectors.channel(encoded[request.work], match.history)}, encoded[request.work]
         )
-        return example_of(match, {"retrieval": retriever.propose(match)}, vectors, np.zeros(0, int))
+        space = Space(None, vectors, None, Wordings.of(practice.corpus))
+        return example_of(match, {"retrieval": retriever.propose(match)}, space, np.zeros(0, int))
 
     requests = practice_on(demo_works).for_reranker(1000)[0].requests
     for is_future in (True, False):
