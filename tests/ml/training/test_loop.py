@@ -30,6 +30,6 @@ def test_a_resumed_run_ends_where_an_undisturbed_one_does(tmp_path, monkeypatch)
 
 
 def test_training_stops_early_and_keeps_the_best_epoch(tmp_path):
-    final, steps = fit(tmp_path, scores=[1.0, 3.0, 2.0, 2.0, 9.0, 9.0])
-    assert len(steps) == 16
+    final, steps = fit(tmp_path, scores=[1.0, 3.0, 2.0, 2.0, 2.0, 9.0])
+    assert len(steps) == 20
     assert torch.equal(final, steps[8])
