@@ -41,7 +41,8 @@ class Wordings(NamedTuple):
         rows.data = np.sqrt(rows.data) * worth[rows.indices]
         rows.eliminate_zeros()
         squares = rows.power(2).sum(axis=1)
-        rows.data /= np.repeat(np.sqrt(squares + 0.2 * squares.mean()), np.diff(rows.indptr))
+        norms = np.sqrt(squares + 0.2 * squares.mean())  # Padded, so that a bare title does not count as an abstract.
+        rows.data /= np.repeat(norms, np.diff(rows.indptr))
         return cls(rows.indptr, rows.indices, rows.data, worth)
 
     def mixture(self, match: Match, works: Ints) -> Floats:
