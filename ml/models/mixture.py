@@ -38,9 +38,9 @@ class Wordings(NamedTuple):
         worth = np.log((len(corpus) + 1) / (table.frequencies + 0.5), dtype=np.float32) ** RARITY_POWER
         worth[np.isin(table.labels, _rhetoric())] = 0
         rows = table.columns.tocsr()
-        rows.data = np.sqrt(rows.data) * worth[rows.indices]
+        rows.data[:] = np.sqrt(rows.data) * worth[rows.indices]
         rows.eliminate_zeros()
-        squares = rows.power(2).sum(axis=1)
+        squares: Floats = rows.power(2).sum(axis=1)
         norms = np.sqrt(squares + 0.2 * squares.mean())  # Padded, so that a bare title does not count as an abstract.
         rows.data /= np.repeat(norms, np.diff(rows.indptr))
         return cls(rows.indptr, rows.indices, rows.data, worth)
