@@ -1,5 +1,6 @@
 """Array types, and the selections that every stage needs."""
 
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,11 @@ Ints = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
 
 FOLDS = 16
+
+
+def mapped(path: Path) -> NDArray[Any]:
+    """A saved array, whose pages all processes share."""
+    return np.asarray(np.load(path, mmap_mode="r"))
 
 
 def best(scores: Floats, count: int) -> Ints:

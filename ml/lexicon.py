@@ -45,9 +45,7 @@ class Lexicon:
 
     @cached_property
     def _norms(self) -> Floats:
-        """Padded, or a bare title would outrank a whole abstract on the strength of one word."""
-        squares = self.table.columns @ _rarity(self.table.frequencies, self.table.columns.shape[0]) ** 2
-        return np.asarray(np.sqrt(squares + 0.2 * squares.sum() / max(len(squares), 1) + 1e-9), np.float32)
+        return padded_norms(self.table.columns @ rarity_of(self.table.frequencies, self.table.columns.shape[0]) ** 2)
 
     def hits(self, terms: Terms, visible: Mask | None = None) -> Hits:
         """A term that only hidden works hold is unknown, as it would be without them."""
@@ -61,9 +59,9 @@ class Lexicon:
             frequencies, works = _visible_counts(matrix.indptr, matrix.indices, columns, visible), int(visible.sum())
         seen = frequencies > 0
         counts, columns, frequencies = repeats[seen].astype(np.float32), columns[seen], frequencies[seen]
-        rarity, unknown = _rarity(frequencies, works), len(terms) - len(columns)
+        rarity, unknown = rarity_of(frequencies, works), len(terms) - len(columns)
         weights = rarity * np.sqrt(counts)
-        weights /= np.sqrt(weights @ weights + unknown * _rarity(np.ones(1, int), len(self._norms))[0] ** 2) + 1e-9
+        weights /= np.sqrt(weights @ weights + unknown * rarity_of(np.ones(1, int), len(self._norms))[0] ** 2) + 1e-9
         scores = self._scores(columns, np.stack([rarity * counts, rarity * weights]))
         if visible is not None:
             scores *= visible
@@ -85,8 +83,13 @@ class Lexicon:
         return scores
 
 
-def _rarity(frequencies: Ints, works: int) -> Floats:
+def rarity_of(frequencies: Ints, works: int) -> Floats:
     return np.log((works + 1) / (frequencies + 0.5)).astype(np.float32)
+
+
+def padded_norms(squares: Floats) -> Floats:
+    """From each work's sum of squares. Unpadded, a bare title would outrank an abstract on the strength of one word."""
+    return np.asarray(np.sqrt(squares + 0.2 * squares.sum() / max(len(squares), 1) + 1e-9), np.float32)
 
 
 @compiled

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from ml.arrays import Floats, Ints, places, spans
+from ml.arrays import Floats, Ints, mapped, places, spans
 
 PARTS = ("data", "indices", "indptr")
 
@@ -115,6 +115,6 @@ class Table:
         if (names := folder / "names.json").exists():
             labels = np.array(json.loads(names.read_bytes()), object)
         else:
-            labels = np.asarray(np.load(folder / "terms.npy", mmap_mode="r"))
-        data, indices, offsets = (np.asarray(np.load(folder / f"{part}.npy", mmap_mode="r")) for part in PARTS)
+            labels = mapped(folder / "terms.npy")
+        data, indices, offsets = (mapped(folder / f"{part}.npy") for part in PARTS)
         return cls(labels, sparse.csc_array((data, indices, offsets), shape=(height, len(labels))))

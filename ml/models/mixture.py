@@ -10,9 +10,10 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from convene.phrases.stopwords import KINDS_OF_WORK, STOP_WORDS
-from ml.arrays import Floats, Ints
+from ml.arrays import Floats, Ints, mapped
 from ml.compiled import compiled
 from ml.corpus import Corpus
+from ml.lexicon import padded_norms, rarity_of
 from ml.retrieval import Match
 from ml.terms import Terms, terms_of
 
@@ -35,14 +36,12 @@ class Wordings(NamedTuple):
     @classmethod
     def of(cls, corpus: Corpus) -> Self:
         table = corpus.words
-        worth = np.log((len(corpus) + 1) / (table.frequencies + 0.5), dtype=np.float32) ** RARITY_POWER
+        worth = rarity_of(table.frequencies, len(corpus)) ** RARITY_POWER
         worth[np.isin(table.labels, _rhetoric())] = 0
         rows = table.columns.tocsr()
         rows.data[:] = np.sqrt(rows.data) * worth[rows.indices]
         rows.eliminate_zeros()
-        squares: Floats = rows.power(2).sum(axis=1)
-        norms = np.sqrt(squares + 0.2 * squares.mean())  # Padded, so that a bare title does not count as an abstract.
-        rows.data /= np.repeat(norms, np.diff(rows.indptr))
+        rows.data /= np.repeat(padded_norms(rows.power(2).sum(axis=1)), np.diff(rows.indptr))
         return cls(rows.indptr, rows.indices, rows.data, worth)
 
     def mixture(self, match: Match, works: Ints) -> Floats:
@@ -61,7 +60,7 @@ class Wordings(NamedTuple):
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        return cls(*(np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r")) for name in cls._fields))
+        return cls(*(mapped(folder / f"{name}.npy") for name in cls._fields))
 
 
 def _rhetoric() -> Terms:

@@ -8,7 +8,7 @@ import faiss
 import numpy as np
 from numpy.typing import NDArray
 
-from ml.arrays import Floats, Ints
+from ml.arrays import Floats, Ints, mapped
 from ml.careers import Careers
 from ml.compiled import compiled
 from ml.retrieval import NEAREST_WORKS, Channel, History
@@ -70,7 +70,7 @@ class Vectors:
 
     @classmethod
     def load(cls, stem: Path) -> Self:
-        codes = np.asarray(np.load(stem.with_suffix(".npy"), mmap_mode="r"))
+        codes = mapped(stem.with_suffix(".npy"))
         middles, steps = np.load(f"{stem}-ranges.npy")
         return cls(codes, middles, steps, faiss.deserialize_index(np.fromfile(stem.with_suffix(".faiss"), np.uint8)))
 
